@@ -1,0 +1,115 @@
+package job
+
+import "time"
+
+// Receipt is what `run`, `feedback`, `retry` and `sync` print for a job they queued.
+type Receipt struct {
+	JobID     string   `json:"job_id"`
+	Title     string   `json:"title"`
+	State     State    `json:"state"`
+	Round     int      `json:"round"`
+	Position  *int     `json:"queue_position"`
+	After     []string `json:"after"`
+	Worktree  *string  `json:"worktree"`
+	Branch    *string  `json:"branch"`
+	Base      *string  `json:"base_sha"`
+	EventsLog string   `json:"events_log"`
+	Warnings  []string `json:"warnings"`
+}
+
+// DryRun is what `run --dry-run` prints for a plan.
+type DryRun struct {
+	Plan     Plan     `json:"plan"`
+	Warnings []string `json:"warnings"`
+}
+
+// Cleaned is what `cleanup` and `purge` print for a job.
+type Cleaned struct {
+	JobID           string `json:"job_id"`
+	Title           string `json:"title"`
+	WorktreeRemoved bool   `json:"worktree_removed"`
+	BranchDeleted   bool   `json:"branch_deleted"`
+	Purged          bool   `json:"purged"`
+	Kept            string `json:"kept,omitempty"` // why nothing was removed
+}
+
+// Purge is what `purge` prints.
+type Purge struct {
+	DryRun bool      `json:"dry_run"`
+	Purged []Cleaned `json:"purged"`
+	Spared []Cleaned `json:"spared"`
+}
+
+// Forecast is what `forecast` prints.
+type Forecast struct {
+	Target    string    `json:"target"`
+	Order     []string  `json:"order"` // every job; those in NeedSync come last
+	Conflicts []Clash   `json:"conflicts"`
+	NeedSync  []string  `json:"need_sync"` // will not merge after the others until synced
+	Combined  *Combined `json:"combined"`
+	Commands  []string  `json:"commands"` // the `git merge` lines for a person to run
+
+	Titles map[string]string `json:"titles"` // by job id
+}
+
+// Clash is a conflict between two jobs, or between one job and the target.
+type Clash struct {
+	Jobs  []string `json:"jobs"`
+	Files []string `json:"files"`
+}
+
+// Combined is how the jobs' checks fare on all of Jobs merged together.
+type Combined struct {
+	Jobs    []string `json:"jobs"`
+	Verdict Verdict  `json:"verdict"`
+	Checks  []Check  `json:"checks"`
+}
+
+// Quota is what `quota` prints.
+type Quota struct {
+	OK     bool         `json:"ok"`
+	Source string       `json:"source"` // "structured" or "text_fallback"
+	Groups []QuotaGroup `json:"groups"`
+}
+
+// QuotaGroup is a set of models that share limits.
+type QuotaGroup struct {
+	Name    string        `json:"name"`
+	Buckets []QuotaBucket `json:"buckets"`
+}
+
+// QuotaBucket is one limit.
+type QuotaBucket struct {
+	Window       string     `json:"window"` // "5h" or "weekly"
+	RemainingPct float64    `json:"remaining_pct"`
+	ResetTime    *time.Time `json:"reset_time"`
+	ResetIn      *string    `json:"reset_in"`
+}
+
+// Doctor is what `doctor` prints.
+type Doctor struct {
+	OK           bool            `json:"ok"`
+	Version      string          `json:"version"`
+	DefaultAgent string          `json:"default_agent"`
+	Agy          Program         `json:"agy"`
+	Agents       []Program       `json:"agents"` // every back end, found or not
+	GitVersion   *string         `json:"git_version"`
+	AuthDirs     map[string]bool `json:"auth_dirs"`
+	AuthFound    bool            `json:"auth_found"`
+	Login        string          `json:"login"`   // agy's: ok, api_key, signed_out, no_answer or unknown
+	Sandbox      string          `json:"sandbox"` // on, off or unavailable
+	ReviewGate   string          `json:"review_gate"`
+	ConfigPath   string          `json:"config_path"`
+	StateDir     string          `json:"state_dir"`
+	Terms        string          `json:"terms"`
+	Issues       []string        `json:"issues"`
+	Hints        []string        `json:"hints"`
+}
+
+// Program is an agent's program as found on this machine.
+type Program struct {
+	Name    string  `json:"name"`
+	Path    string  `json:"path"`
+	Version *string `json:"version"`
+	Found   bool    `json:"found"`
+}

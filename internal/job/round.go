@@ -1,0 +1,122 @@
+package job
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Cause is why a round was started.
+type Cause string
+
+// The causes of a round. A retry is feedback with no message.
+const (
+	CausePlan     Cause = "plan"
+	CauseRepair   Cause = "repair"
+	CauseFeedback Cause = "feedback"
+	CauseSync     Cause = "sync"
+)
+
+// Round is the record of one turn of work, judged once. It may have taken
+// several attempts of the agent.
+type Round struct {
+	Number  int    `json:"number"`
+	Cause   Cause  `json:"cause"`
+	Message string `json:"message,omitempty"` // the feedback that started it
+	State   State  `json:"state"`
+
+	QueuedAt   time.Time `json:"queued_at"`
+	FinishedAt time.Time `json:"finished_at,omitzero"`
+
+	Answer   Answer   `json:"answer"`
+	Attempts int      `json:"attempts"`
+	Failure  *Failure `json:"failure,omitempty"`
+	Notes    []string `json:"notes,omitempty"` // things worth knowing that are not problems
+
+	Start    string   `json:"start,omitempty"` // the job's head when the round began
+	Base     string   `json:"base,omitempty"`
+	Head     string   `json:"head,omitempty"`
+	Files    []string `json:"files,omitempty"`
+	DiffStat string   `json:"diff_stat,omitempty"`
+
+	Judgement Judgement `json:"judgement"`
+	Review    *Review   `json:"review,omitempty"`
+	Timing    Timing    `json:"timing"`
+}
+
+// Answer is what the agent said in a round. None of it is checked fact.
+type Answer struct {
+	Status       string          `json:"status,omitempty"` // the agent's own word for how it ended
+	Text         string          `json:"text,omitempty"`
+	Structured   json.RawMessage `json:"structured,omitempty"` // this round's, valid or not
+	Conversation string          `json:"conversation,omitempty"`
+	Usage        *Usage          `json:"usage,omitempty"`  // this round's alone
+	Models       []string        `json:"models,omitempty"` // more than one means a fallback
+	Turns        int             `json:"turns,omitempty"`
+	Seconds      float64         `json:"seconds,omitempty"`
+	Recovered    bool            `json:"recovered,omitempty"`   // Text came from the transcript
+	FalseError   string          `json:"false_error,omitempty"` // an error that was not a failure
+}
+
+// Report is the agent's account of its work: schemas/report.json.
+type Report struct {
+	Summary       string   `json:"summary"`
+	FilesChanged  []string `json:"files_changed"`
+	TestsPassed   bool     `json:"tests_passed"`
+	TestsRan      []string `json:"tests_ran,omitempty"`
+	AcceptanceMet []string `json:"acceptance_met,omitempty"`
+	Blockers      []string `json:"blockers,omitempty"`
+	Followups     []string `json:"followups,omitempty"`
+	Decisions     []string `json:"decisions,omitempty"`
+	Risks         []string `json:"risks,omitempty"`
+}
+
+// Usage counts tokens. Output includes thinking; cache reads are extra.
+type Usage struct {
+	Input     int64 `json:"input_tokens"`
+	Output    int64 `json:"output_tokens"`
+	Thinking  int64 `json:"thinking_tokens"`
+	CacheRead int64 `json:"cache_read_tokens"`
+	Total     int64 `json:"total_tokens"`
+}
+
+// Plus adds two counts, either of which may be nil for "not known".
+func (u *Usage) Plus(v *Usage) *Usage {
+	if u == nil {
+		return v
+	}
+	if v == nil {
+		return u
+	}
+	return &Usage{u.Input + v.Input, u.Output + v.Output, u.Thinking + v.Thinking, u.CacheRead + v.CacheRead, u.Total + v.Total}
+}
+
+// Reason is why a round ended without a judgement.
+type Reason string
+
+// The reasons for a failure.
+const (
+	NotInstalled Reason = "not_installed"
+	Auth         Reason = "auth"
+	QuotaSpent   Reason = "quota"
+	RateLimit    Reason = "rate_limit"
+	Network      Reason = "network"
+	BadModel     Reason = "bad_model"
+	Denied       Reason = "denied"
+	Timeout      Reason = "timeout"
+	QueueTimeout Reason = "queue_timeout"
+	NoResult     Reason = "no_result"
+	SetupFailed  Reason = "setup"
+	Dependency   Reason = "dependency"
+	Crashed      Reason = "crashed"
+	AgentFailed  Reason = "agent"
+)
+
+// Failure says why a round ended badly and what the user can do about it.
+type Failure struct {
+	Reason   Reason     `json:"reason"`
+	Message  string     `json:"message"`
+	Hint     string     `json:"hint"`
+	ResetsAt *time.Time `json:"resets_at"`
+}
+
+func (f *Failure) Error() string { return f.Message }
