@@ -1,0 +1,32 @@
+// Package config reads the user's settings and a repository's .subagy.toml.
+package config
+
+import "time"
+
+// Config is the user's settings, with defaults filled in.
+type Config struct {
+	DefaultAgent   string
+	DefaultModel   string
+	DefaultEffort  string
+	DefaultTimeout time.Duration // 0 is none, as for the other timeouts
+	QueueTimeout   time.Duration
+	CheckTimeout   time.Duration
+	QuotaWait      time.Duration // 0 never waits
+	MaxConcurrent  int
+	MaxRetries     int
+	MaxRepairs     int
+
+	AgyBin string              // a name to look up, or an absolute path
+	Agents map[string][]string // the command of each [agents.NAME]
+
+	Sandbox         bool
+	SandboxWritable []string // absolute
+	EnvPass         []string
+	Notify          []string
+}
+
+// Repo is a repository's .subagy.toml.
+type Repo struct {
+	Checks []string
+	Setup  []string
+}
