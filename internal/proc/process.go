@@ -1,0 +1,177 @@
+// Package proc starts and ends process trees, confines them, and holds the
+// file locks by which our processes know of each other.
+package proc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const (
+	stopGrace     = 3 * time.Second        // from TERM to KILL
+	leftoverGrace = 500 * time.Millisecond // the same, for what outlives a command
+	drainLimit    = 2 * time.Second        // for a pipe held by a process that we could not end
+	outputLimit   = 1 << 20
+)
+
+// Command is a program to run. It gets a session of its own, so it has no
+// terminal and inherits nothing but what is named here.
+type Command struct {
+	Path    string
+	Args    []string
+	Env     []string
+	Dir     string
+	Stdin   io.Reader // nil is /dev/null
+	Stdout  io.Writer
+	Stderr  io.Writer // shares Stdout's pipe if it is the same writer
+	Sandbox *Rules    // nil is unconfined
+	// NoSweep skips the search for leftovers after a normal exit, for a
+	// program that leaves none or is meant to.
+	NoSweep bool
+}
+
+// Process is a started Command.
+type Process struct {
+	cmd     *exec.Cmd
+	mark    mark
+	noSweep bool
+	pipes   []*os.File // our ends
+	copies  sync.WaitGroup
+}
+
+// Start starts c. The caller must Wait.
+func Start(c Command) (*Process, error) {
+	p := &Process{mark: nextMark(), noSweep: c.NoSweep}
+	p.cmd = exec.Command(c.Path, c.Args...)
+	p.cmd.Dir = c.Dir
+	p.cmd.Env = append([]string{}, c.Env...) // never nil, which would inherit ours
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+
+	theirs, err := p.connect(c)
+	if err == nil {
+		err = startMarked(p.cmd, p.mark, c.Sandbox)
+	}
+	for _, f := range theirs {
+		f.Close()
+	}
+	if err != nil {
+		p.drain()
+		return nil, fmt.Errorf("start %s: %w", c.Path, err)
+	}
+	return p, nil
+}
+
+// connect makes the pipes itself, where exec would, so that Wait can end
+// leftovers that hold them open before it waits for their end.
+func (p *Process) connect(c Command) (theirs []*os.File, err error) {
+	if c.Stdin != nil {
+		r, w, err := os.Pipe()
+		if err != nil {
+			return theirs, err
+		}
+		p.cmd.Stdin, theirs, p.pipes = r, append(theirs, r), append(p.pipes, w)
+		p.copies.Go(func() {
+			_, _ = io.Copy(w, c.Stdin) // a program need not read its input
+			w.Close()
+		})
+	}
+	for _, stream := range []struct {
+		to   io.Writer
+		slot *io.Writer
+	}{{c.Stdout, &p.cmd.Stdout}, {c.Stderr, &p.cmd.Stderr}} {
+		if stream.to == nil {
+			continue
+		}
+		if stream.to == c.Stdout && p.cmd.Stdout != nil {
+			p.cmd.Stderr = p.cmd.Stdout
+			continue
+		}
+		r, w, err := os.Pipe()
+		if err != nil {
+			return theirs, err
+		}
+		*stream.slot, theirs, p.pipes = w, append(theirs, w), append(p.pipes, r)
+		p.copies.Go(func() {
+			_, _ = io.Copy(stream.to, r) // a writer that fails ends the program by SIGPIPE
+			r.Close()
+		})
+	}
+	return theirs, nil
+}
+
+func (p *Process) drain() {
+	for _, f := range p.pipes {
+		_ = f.SetDeadline(time.Now().Add(drainLimit)) // fails only if already closed
+	}
+	p.copies.Wait()
+}
+
+// Wait returns the exit code, 128+n after signal n, once the program and
+// everything it started are gone and its output is read. If ctx ends first,
+// they get TERM and then KILL, and the error is the context's cause.
+func (p *Process) Wait(ctx context.Context) (int, error) {
+	exited := make(chan struct{})
+	go func() {
+		_ = p.cmd.Wait() // ProcessState tells the outcome
+		forget(p.cmd.Process.Pid)
+		close(exited)
+	}()
+	group := -p.cmd.Process.Pid
+
+	var err error
+	select {
+	case <-exited:
+	case <-ctx.Done():
+		err = context.Cause(ctx)
+		_ = syscall.Kill(group, syscall.SIGTERM)
+		select {
+		case <-exited:
+		case <-time.After(stopGrace):
+			_ = syscall.Kill(group, syscall.SIGKILL)
+			<-exited
+		}
+	}
+	if err != nil || !p.noSweep {
+		end(p.mark.is, leftoverGrace)
+		_ = syscall.Kill(group, syscall.SIGKILL)
+		endOrphans()
+		p.drain()
+	} else {
+		p.copies.Wait()
+	}
+
+	if p.cmd.ProcessState == nil {
+		return -1, errors.Join(err, errors.New("the exit status was lost"))
+	}
+	if status, ok := p.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal()), err
+	}
+	return p.cmd.ProcessState.ExitCode(), err
+}
+
+// Run is Start, then Wait.
+func Run(ctx context.Context, c Command) (int, error) {
+	if ctx.Err() != nil {
+		return -1, context.Cause(ctx)
+	}
+	p, err := Start(c)
+	if err != nil {
+		return -1, err
+	}
+	return p.Wait(ctx)
+}
+
+// Output runs c and returns what it printed, cut in the middle beyond 1 MB.
+func Output(ctx context.Context, c Command) (stdout, stderr []byte, code int, err error) {
+	out, errOut := NewEnds(outputLimit), NewEnds(outputLimit)
+	c.Stdout, c.Stderr = out, errOut
+	code, err = Run(ctx, c)
+	return out.Bytes(), errOut.Bytes(), code, err
+}

@@ -1,0 +1,71 @@
+package proc
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Rules confine a command. Everything not named is readable and not writable.
+// Where one path lies inside another, the inner one decides.
+type Rules struct {
+	Writable   []string
+	Protected  []string // not writable, even inside a Writable folder
+	Unreadable []string // neither readable nor writable
+}
+
+// With returns a copy of r that can also write paths. A nil r stays nil.
+func (r *Rules) With(paths ...string) *Rules {
+	if r == nil {
+		return nil
+	}
+	return &Rules{slices.Concat(r.Writable, paths), r.Protected, r.Unreadable}
+}
+
+// Hiding returns a copy of r that also cannot read paths. A nil r stays nil.
+func (r *Rules) Hiding(paths ...string) *Rules {
+	if r == nil {
+		return nil
+	}
+	return &Rules{r.Writable, r.Protected, slices.Concat(r.Unreadable, paths)}
+}
+
+// resolved follows symlinks, as the kernel will, and drops what does not exist.
+func (r *Rules) resolved() Rules {
+	resolve := func(paths []string) (real []string) {
+		for _, path := range paths {
+			if path, err := filepath.EvalSymlinks(path); err == nil {
+				real = append(real, path)
+			}
+		}
+		slices.Sort(real)
+		return slices.Compact(real)
+	}
+	return Rules{resolve(r.Writable), resolve(r.Protected), resolve(r.Unreadable)}
+}
+
+// Within reports whether path is dir or lies under it. Both must be clean.
+func Within(path, dir string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// ProbeSandbox checks, with a real process, that a confined command runs and
+// cannot write in dir, which it otherwise could.
+func ProbeSandbox(ctx context.Context, dir string) error {
+	_, stderr, code, err := Output(ctx, Command{
+		Path: "/bin/sh", Args: []string{"-c", `if true >probe; then rm probe; exit 9; fi`},
+		Dir: dir, Sandbox: &Rules{},
+	})
+	switch {
+	case err != nil:
+		return err
+	case code == 9:
+		return fmt.Errorf("a confined command could write in %s", dir)
+	case code != 0:
+		return fmt.Errorf("a confined command exited %d: %s", code, strings.TrimSpace(string(stderr)))
+	}
+	return nil
+}

@@ -1,0 +1,28 @@
+package proc
+
+import (
+	"context"
+	"fmt"
+	"os/exec"
+	"slices"
+)
+
+const sandboxExec = "/usr/bin/sandbox-exec"
+
+// SandboxAvailable says why commands cannot be confined here, or nil. It has
+// to try, since sandboxes do not nest on macOS.
+func SandboxAvailable() error {
+	code, err := Run(context.Background(), Command{Path: "/usr/bin/true", Sandbox: &Rules{}, NoSweep: true})
+	if err == nil && code != 0 {
+		err = fmt.Errorf("sandbox-exec exited %d; it cannot run inside another sandbox", code)
+	}
+	return err
+}
+
+func startConfined(cmd *exec.Cmd, rules *Rules) error {
+	if rules != nil && cmd.Err == nil {
+		cmd.Args = slices.Concat([]string{sandboxExec}, seatbeltArgs(rules.resolved()), []string{cmd.Path}, cmd.Args[1:])
+		cmd.Path = sandboxExec
+	}
+	return cmd.Start()
+}

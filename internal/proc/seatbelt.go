@@ -1,0 +1,37 @@
+package proc
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// seatbeltArgs returns the arguments that make macOS's sandbox-exec enforce
+// rules. Paths go in as parameters, so that none is read as part of the profile.
+// It is built on every system so that it can be tested on any.
+func seatbeltArgs(rules Rules) []string {
+	type clause struct{ action, path string }
+	var clauses []clause
+	for _, path := range rules.Writable {
+		clauses = append(clauses, clause{"allow file-write*", path})
+	}
+	for _, path := range rules.Protected {
+		clauses = append(clauses, clause{"deny file-write*", path})
+	}
+	// The last clause that matches decides, so inner paths go after outer ones.
+	slices.SortStableFunc(clauses, func(a, b clause) int { return cmp.Compare(len(a.path), len(b.path)) })
+	for _, path := range rules.Unreadable {
+		clauses = append(clauses, clause{"deny file-read-data file-write*", path})
+	}
+
+	var args []string
+	var profile strings.Builder
+	profile.WriteString("(version 1)\n(allow default)\n(deny file-write*)\n")
+	profile.WriteString(`(allow file-write* (regex #"^/dev/ttys[0-9]+$") (subpath "/dev/fd"))` + "\n")
+	for i, c := range clauses {
+		args = append(args, "-D", fmt.Sprintf("P%d=%s", i, c.path))
+		fmt.Fprintf(&profile, "(%s (subpath (param \"P%d\")))\n", c.action, i)
+	}
+	return append(args, "-p", profile.String())
+}
