@@ -1,0 +1,65 @@
+package store
+
+import (
+	"fmt"
+	"path/filepath"
+)
+
+// Home is the state folder. Its methods name every path in it.
+type Home string
+
+func (h Home) join(parts ...string) string {
+	return filepath.Join(append([]string{string(h)}, parts...)...)
+}
+
+func (h Home) database() string { return h.join("jobs.db") }
+
+// Lock is the file of the lock, or bell, that has this name and role.
+func (h Home) Lock(name, role string) string { return h.join("locks", name+"."+role) }
+
+// Alive is the lock that a supervisor holds for as long as it has its job.
+func (h Home) Alive(owner string) string { return h.Lock(owner, "alive") }
+
+// Bell wakes a supervisor.
+func (h Home) Bell(owner string) string { return h.Lock(owner, "bell") }
+
+// Worktree is where a job's agent works.
+func (h Home) Worktree(id string) string { return h.join("worktrees", id) }
+
+// Scratch holds what lasts only as long as its owner, such as the check tree.
+func (h Home) Scratch(owner string) string { return h.join("scratch", owner) }
+
+// Job is a job's own folder.
+func (h Home) Job(id string) Folder { return Folder(h.join("jobs", id)) }
+
+// Folder holds a job's logs and our own view of its tree.
+type Folder string
+
+func (f Folder) join(name string) string { return filepath.Join(string(f), name) }
+
+// Events is the agent's output as it came, a line an event.
+func (f Folder) Events() string { return f.join("events.ndjson") }
+
+// Activity is the same as job.Event lines, whichever agent it was.
+func (f Folder) Activity() string { return f.join("activity.ndjson") }
+
+// Stderr is what the agent wrote there, and a crashing supervisor.
+func (f Folder) Stderr() string { return f.join("stderr.log") }
+
+// Result is the latest job.Result.
+func (f Folder) Result() string { return f.join("result.json") }
+
+// Git is our index of the job's tree, and what goes with it.
+func (f Folder) Git() string { return f.join("git") }
+
+// Env holds what the job's tree needs beside it, such as a virtualenv.
+func (f Folder) Env() string { return f.join("env") }
+
+// Agent is the one folder here that the agent may write, for its own log.
+func (f Folder) Agent() string { return f.join("agent") }
+
+// Round holds a round's prompts and check logs.
+func (f Folder) Round(n int) string { return f.join(fmt.Sprintf("round-%d", n)) }
+
+// ReviewPart is the nth piece, from 1, of a review's frozen diff.
+func (f Folder) ReviewPart(n int) string { return f.join(fmt.Sprintf("review-%d.txt", n)) }

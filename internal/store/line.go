@@ -1,0 +1,92 @@
+package store
+
+import (
+	"database/sql"
+	"time"
+
+	"subagy/internal/job"
+)
+
+// Peer is what the queue needs to know of another active job.
+type Peer struct {
+	ID, Owner, Place string
+	Ticket           int64
+	InPlace          bool
+}
+
+const selectPeers = `SELECT id, owner, place, ticket, mode = 'in_place' FROM jobs INDEXED BY jobs_active WHERE finished_at = 0 AND `
+
+func scanPeer(rows *sql.Rows) (p Peer, err error) {
+	err = rows.Scan(&p.ID, &p.Owner, &p.Place, &p.Ticket, &p.InPlace)
+	return p, err
+}
+
+// The project is looked up afresh, since a repository can move while its jobs wait.
+const sameProject = `project = (SELECT project FROM jobs WHERE id = ?1)`
+
+// A job held for a quota keeps its ticket, and counts again once its time has come.
+const selectAhead = selectPeers + sameProject + `
+	AND ticket BETWEEN 1 AND ?2 - 1 AND state = 'queued' AND held_until <= ?3 ORDER BY ticket DESC LIMIT 1`
+
+const selectRunning = selectPeers + sameProject + ` AND state = 'running' AND place != '' ORDER BY ticket`
+
+// Ahead returns the job just ahead of j in the line, or nil if j is at its head.
+func (s *Store) Ahead(j *job.Job) (*Peer, error) {
+	ahead, err := all(s, scanPeer, selectAhead, j.ID, j.Ticket, micros(time.Now()))
+	if len(ahead) == 0 {
+		return nil, err
+	}
+	return &ahead[0], nil
+}
+
+// Running returns the jobs that hold a slot in j's project.
+func (s *Store) Running(j *job.Job) ([]Peer, error) { return all(s, scanPeer, selectRunning, j.ID) }
+
+// Join puts a queued job at the end of the line under place, and returns its ticket.
+func (s *Store) Join(j *job.Job, place string) (ticket int64, err error) {
+	err = s.transact(func(tx *sql.Tx) error {
+		return tx.QueryRow(`
+			UPDATE jobs SET place = ?2, ticket = (
+				SELECT ifnull(max(ticket), 0) + 1 FROM jobs INDEXED BY jobs_active WHERE finished_at = 0 AND `+sameProject+`)
+			WHERE id = ?1 AND owner = ?3 AND state = 'queued' RETURNING ticket`, j.ID, place, j.Owner).Scan(&ticket)
+	})
+	return ticket, err
+}
+
+// Claim makes j running if nobody is ahead of it and fits says that it may
+// run beside the others. Either way it returns those others.
+func (s *Store) Claim(j *job.Job, fits func(running []Peer) bool) (claimed bool, running []Peer, err error) {
+	err = s.transact(func(tx *sql.Tx) error {
+		now := micros(time.Now())
+		rows, err := tx.Query(selectAhead, j.ID, j.Ticket, now)
+		ahead, err := collect(rows, err, scanPeer)
+		if err != nil || len(ahead) > 0 {
+			return err
+		}
+		rows, err = tx.Query(selectRunning, j.ID)
+		if running, err = collect(rows, err, scanPeer); err != nil || !fits(running) {
+			return err
+		}
+		claimed = true
+		return changed(tx.Exec(`UPDATE jobs SET state = 'running', held_until = 0, started_at = iif(started_at, started_at, ?)`+owned, now, j.ID, j.Owner))
+	})
+	return claimed && err == nil, running, err
+}
+
+// Hold takes j out of its slot, or lets others pass it in the line, until a
+// quota resets. It is known by place from then on.
+func (s *Store) Hold(j *job.Job, place string, until time.Time) error {
+	return changed(s.exec(`UPDATE jobs SET state = 'queued', place = ?, held_until = ?`+owned, place, micros(until), j.ID, j.Owner))
+}
+
+// Wall returns when a quota resets, as far as the jobs held for it know, in
+// any project. Cancelling them all takes the wall down.
+func (s *Store) Wall(quota string) (time.Time, error) {
+	until, err := one[int64](s, `SELECT ifnull(max(held_until), 0) FROM jobs INDEXED BY jobs_active WHERE finished_at = 0 AND quota = ?`, quota)
+	return fromMicros(until), err
+}
+
+// Owners returns every active job of a project, in brief.
+func (s *Store) Owners(project string) ([]Peer, error) {
+	return all(s, scanPeer, selectPeers+`project = ?`, project)
+}
