@@ -84,4 +84,5 @@ type Outcome struct {
 	Failure *job.Failure // nil if the agent finished its turn
 	Passing bool         // the fault may pass, so another attempt is worth making
 	Lost    bool         // the conversation to continue is not known to the program
+	Notes   []string     // things worth telling the user that are not failures
 }

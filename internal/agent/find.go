@@ -1,0 +1,107 @@
+package agent
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"subagy/internal/config"
+	"subagy/internal/job"
+)
+
+// program is what we tell people about a worker program.
+type program struct {
+	name    string
+	install string // how to get it, or a newer one
+	signIn  string
+	models  string // how to learn which models it takes
+}
+
+// builtin lists the back ends that need no configuration.
+var builtin = []struct {
+	*program
+	backend Backend
+}{
+	{&agyProgram, agy{}},
+	{&geminiProgram, gemini{}},
+	{&codexProgram, codex{}},
+	{&claudeProgram, claude{}},
+}
+
+// Names lists every back end: the built-in ones, then the user's.
+func Names(cfg *config.Config) []string {
+	var names []string
+	for _, b := range builtin {
+		names = append(names, b.name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(cfg.Agents)) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Find returns the named back end and its program's path. It runs nothing.
+func Find(name string, cfg *config.Config) (*Agent, error) {
+	if argv := cfg.Agents[name]; len(argv) > 0 {
+		c := newCommand(name, argv[1:])
+		return locate(c, c.program, argv[0])
+	}
+	for _, b := range builtin {
+		if b.name != name {
+			continue
+		}
+		if b.program == &agyProgram {
+			return locate(b.backend, b.program, cmp.Or(cfg.AgyBin, name))
+		}
+		return locate(b.backend, b.program, name)
+	}
+	return nil, job.Errorf(job.ExitUsage, "there is no agent named %q", name).
+		Hintf("Use one of %s, or add an [agents.NAME] table to your config.", strings.Join(Names(cfg), ", "))
+}
+
+// locate looks beyond PATH because hosts started from a desktop have a bare one.
+func locate(backend Backend, p *program, file string) (*Agent, error) {
+	places := []string{file}
+	if !strings.Contains(file, "/") {
+		dirs := append(inHome(".local/bin", "bin", ".npm-global/bin", ".bun/bin", ".volta/bin", ".claude/local"),
+			"/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin")
+		for _, dir := range dirs {
+			places = append(places, filepath.Join(dir, file))
+		}
+	}
+	for _, place := range places {
+		if path, err := exec.LookPath(place); err == nil {
+			path, err = filepath.Abs(path)
+			return &Agent{Backend: backend, Name: p.name, Path: path}, err
+		}
+	}
+	return nil, job.Errorf(job.ExitNoAgent, "%s is not installed: found no program %q", p.name, file).Hintf("%s", p.install)
+}
+
+// inHome makes paths under the user's home folder; with no home there are none.
+func inHome(paths ...string) []string {
+	return within(os.Getenv("HOME"), paths...)
+}
+
+// within makes paths under dir, or none unless dir is absolute.
+func within(dir string, paths ...string) []string {
+	if !filepath.IsAbs(dir) {
+		return nil
+	}
+	joined := make([]string, len(paths))
+	for i, path := range paths {
+		joined[i] = filepath.Join(dir, path)
+	}
+	return joined
+}
+
+// stateDir is a program's own folder: where the variable says, or else under home.
+func stateDir(variable, usual string) string {
+	return cmp.Or(os.Getenv(variable), filepath.Join(os.Getenv("HOME"), usual))
+}
