@@ -1,0 +1,86 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"subagy/internal/job"
+)
+
+// Receipts prints the jobs that were just queued, each with its warnings. The
+// JSON is one object unless many.
+func (v *View) Receipts(r []job.Receipt, many bool) error {
+	r = slices.Clone(r)
+	for i := range r {
+		r[i].After, r[i].Warnings = job.OrEmpty(r[i].After), job.OrEmpty(r[i].Warnings)
+	}
+	return v.show(oneOrMany(r, many), func(p *page) {
+		ids := shorten(r, func(r job.Receipt) string { return r.JobID })
+		var queued []string
+		for _, one := range r {
+			p.gap()
+			p.receipt(one, ids)
+			queued = append(queued, ids.of(one.JobID))
+		}
+		switch all := watchStep(strings.Join(queued, " ")); {
+		case len(queued) == 1:
+			p.next(followSteps(queued[0])...)
+		case len(all.command)+2 > p.width:
+			p.next(watchStep(""))
+		default:
+			p.next(all)
+		}
+	})
+}
+
+func (p *page) receipt(r job.Receipt, ids shortIDs) {
+	round := ""
+	if r.Round > 1 {
+		round = fmt.Sprintf("round %d", r.Round)
+	}
+	p.headline(badge(r.State, ""), r.Title, r.JobID, round)
+	if len(r.After) > 0 {
+		p.field("After", job.Few(ids.all(r.After)))
+	} else if position := orZero(r.Position); position > 1 {
+		p.field("Now", inLine(position))
+	}
+	p.path("Branch", orZero(r.Branch))
+	p.warnings(r.Warnings)
+}
+
+// DryRuns prints plans as they were understood. The JSON is one object unless many.
+func (v *View) DryRuns(d []job.DryRun, many bool) error {
+	d = slices.Clone(d)
+	for i := range d {
+		plan := &d[i].Plan
+		for _, list := range []*[]string{&d[i].Warnings, &plan.Scope, &plan.Acceptance, &plan.Constraints, &plan.Checks, &plan.Proof, &plan.After} {
+			*list = job.OrEmpty(*list)
+		}
+	}
+	return v.show(oneOrMany(d, many), func(p *page) {
+		for _, one := range d {
+			p.plan(one.Plan)
+			p.gap()
+			p.warnings(one.Warnings)
+		}
+		p.gap()
+		p.text(dim.of("Nothing was started. To start, run the same command without --dry-run."))
+	})
+}
+
+func (p *page) plan(plan job.Plan) {
+	p.heading(Clean(plan.Title))
+	p.field("Agent", plan.Agent)
+	p.field("Model", plan.Model)
+	p.field("Effort", plan.Effort)
+	p.field("Timeout", plan.Timeout)
+	p.list(dim.of("After"), plan.After)
+	p.list(dim.of("Scope"), plan.Scope)
+	p.list(dim.of("Acceptance"), plan.Acceptance)
+	p.list(dim.of("Constraints"), plan.Constraints)
+	p.list(dim.of("Checks"), plan.Checks)
+	p.list(dim.of("Proof"), plan.Proof)
+	p.gap()
+	p.quote(2, plain.of(join("\n\n", strings.TrimSpace(plan.Context), plan.Body)))
+}

@@ -1,0 +1,136 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"subagy/internal/job"
+)
+
+// Result prints a round's report: for a review its findings, and for a
+// question its answer.
+func (v *View) Result(r *job.Result) error {
+	return v.show(r, func(p *page) {
+		p.outcome(r)
+		switch {
+		case r.Review != nil:
+			p.review(r)
+		case r.Mode == job.ReadOnly:
+			p.gap()
+			p.quote(0, plain.of(r.Response))
+		default:
+			p.asked(r)
+			p.changes(r)
+			p.checks("Checks that sub-agy ran", r.Checks)
+			p.claims(r)
+		}
+		p.rounds(r)
+		p.next(stepsAfter(r)...)
+	})
+}
+
+// Answer ends a foreground job. Only the answer or the findings go to stdout,
+// so that it can be piped; what we have to add goes to stderr.
+func (v *View) Answer(r *job.Result, streamed bool) error {
+	if v.opts.JSON {
+		return v.JSON(r)
+	}
+	answer := strings.TrimRight(cleanText(r.Response), " \t\n")
+	var err error
+	if r.Review != nil {
+		err = v.print(v.out, func(p *page) { p.review(r) })
+	} else if !streamed && answer != "" {
+		err = v.print(v.out, func(p *page) { p.put(plain.of(answer + "\n")) })
+	}
+	_ = v.print(v.errOut, func(p *page) { // the answer is out, whatever becomes of stderr
+		p.started = streamed || answer != "" || r.Review != nil
+		p.gap()
+		if r.Mode == job.ReadOnly && r.State == job.Done {
+			p.warnings(r.Notes)
+		} else {
+			p.outcome(r)
+			p.changes(r)
+		}
+		p.next(stepsAfter(r)...)
+	})
+	return err
+}
+
+func (p *page) outcome(r *job.Result) {
+	p.headline(badge(r.State, orZero(r.Verdict)), r.Title,
+		r.JobID, r.Agent, fmt.Sprintf("round %d", r.Round), ago(orZero(r.FinishedAt), p.now))
+	p.failure(r.Failure)
+	p.gap()
+	if orZero(r.Verdict) == job.Pass {
+		p.text(plain.of(count(len(r.Checks), "check") + " passed, and sub-agy found no problem."))
+	}
+	for _, problem := range r.Problems {
+		mark := yellow.of("? ")
+		if problem.Kind.Fails() {
+			mark = tick(false)
+		}
+		p.hang(mark, plain.of(join(": ", spoken(problem.Kind), problem.Detail)))
+		p.hang(plain.of("  "), dim.of(problem.Hint))
+	}
+	for _, note := range r.Notes {
+		p.hang(dim.of("- "), plain.of(note))
+	}
+}
+
+func (p *page) asked(r *job.Result) {
+	if len(r.Scope)+len(r.Acceptance)+len(r.Constraints) == 0 {
+		return
+	}
+	p.heading("What was asked")
+	p.list(dim.of("Scope"), r.Scope)
+	p.list(dim.of("Acceptance"), r.Acceptance)
+	p.list(dim.of("Constraints"), r.Constraints)
+}
+
+// claims prints the agent's report, apart from what we saw for ourselves.
+func (p *page) claims(r *job.Result) {
+	report := orZero(r.Report)
+	words := cmp.Or(report.Summary, r.Response, r.Summary)
+	if r.Kind == job.KindRescue {
+		words = cmp.Or(r.Response, words)
+	}
+	if words == "" && r.Report == nil {
+		return
+	}
+	p.heading("What the agent says (not verified)")
+	p.quote(2, plain.of(words))
+	if r.Report == nil {
+		return
+	}
+	switch {
+	case !report.TestsPassed:
+		p.field("Tests", "says they do not pass")
+	case r.TestsPassed != nil && !*r.TestsPassed:
+		p.hang(label("Tests"), red.of("says they pass, but a check failed"))
+	default:
+		p.field("Tests", "says they pass")
+	}
+	p.list(red.of("Blockers"), report.Blockers)
+	p.list(dim.of("Tests it ran"), report.TestsRan)
+	p.list(dim.of("Acceptance met"), report.AcceptanceMet)
+	p.list(dim.of("Decisions"), report.Decisions)
+	p.list(dim.of("Risks"), report.Risks)
+	p.list(dim.of("Next steps"), report.Followups)
+}
+
+func (p *page) rounds(r *job.Result) {
+	p.gap()
+	if len(r.Rounds) > 1 {
+		p.heading("Rounds")
+		for _, round := range r.Rounds {
+			lead := fmt.Sprintf("  %d  %-8s  ", round.Number, round.Cause)
+			p.line(plain.of(lead), badge(round.State, orZero(round.Verdict)))
+		}
+		p.gap()
+	}
+	p.hang(dim.of("Tokens: "), dim.of(tokenDetail(r.Usage)))
+	if r.EventsPath != "" {
+		p.whole(dim.of("Events: "), plain.of(r.EventsPath))
+	}
+}
