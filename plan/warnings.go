@@ -1,0 +1,75 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"subagy/internal/job"
+)
+
+// Warnings lists what is allowed in a plan, but is unlikely to do what its author meant.
+func Warnings(p job.Plan) []string {
+	warnings := []string{}
+	warn := func(format string, entries []string, suspect func(string) bool) {
+		var found []string
+		for _, entry := range entries {
+			if suspect(entry) {
+				found = append(found, fmt.Sprintf("%q", brief(entry)))
+			}
+		}
+		if len(found) > 0 {
+			warnings = append(warnings, fmt.Sprintf(format, job.Few(found)))
+		}
+	}
+	for _, list := range []struct {
+		key     string
+		entries []string
+	}{{"scope", p.Scope}, {"proof", p.Proof}} {
+		warn(list.key+" has what looks like prose, but is matched as a path: %s", list.entries, looksLikeProse)
+		warn(list.key+` has a \ between names, where a path needs /: %s`, list.entries, backslashPattern().MatchString)
+	}
+	warn("proof names files that scope does not let the job change: %s", p.Proof, outside(p.Scope))
+	warn("a failure before && does not stop a check of several lines; give that line a check of its own: %s", p.Checks, hidesFailure)
+	if len(p.Scope) == 0 && scopeLinePattern().MatchString(p.Body) {
+		warnings = append(warnings, "the task has a scope: line, which is enforced only in a header at the top of the plan")
+	}
+	if len(p.Checks) == 0 && checksLinePattern().MatchString(p.Body) {
+		warnings = append(warnings, "the task has a checks: line, which is run only from a header at the top of the plan")
+	}
+	return warnings
+}
+
+var (
+	backslashPattern  = lazy(`[\pL\pN]\\[\pL\pN*]`)
+	scopeLinePattern  = lazy(`(?m)^scope[:：]`)
+	checksLinePattern = lazy(`(?m)^checks[:：]`)
+	spacedNamePattern = lazy(`^[^\s,;]*/(?:[^\s,;/*.()]+ ){1,3}[^\s,;]*(?:\.\w+|/|\*)$|^[^\s,;/*.]+ [^\s,;]*(?:\.\w+|/|\*)$`)
+	sentencePattern   = lazy(`(?i)[，。；：【]|^(?:all|any|anything|everything|none|n/a|tbd)$|^(?:only|just|all|the|any|in|under|not|except) `)
+)
+
+// looksLikeProse tells "only the login code" from "docs/my notes.md".
+func looksLikeProse(entry string) bool {
+	entry = strings.TrimSpace(strings.TrimPrefix(entry, "!"))
+	return sentencePattern().MatchString(entry) || strings.Contains(entry, " ") && !spacedNamePattern().MatchString(entry)
+}
+
+// outside returns a test for proof entries that share no file with scope.
+func outside(scope []string) func(string) bool {
+	allowed, err := NewScope("", scope)
+	return func(entry string) bool {
+		if err != nil || len(scope) == 0 || strings.HasPrefix(entry, "!") {
+			return false
+		}
+		proof, err := NewScope("", []string{entry})
+		_, overlaps := proof.Overlap(allowed)
+		return err == nil && !overlaps
+	}
+}
+
+// hidesFailure reports whether a script has "a && b" before its last line.
+// Under bash -e, a failure of a is then passed over.
+func hidesFailure(command string) bool {
+	return earlyAndPattern().MatchString(strings.NewReplacer("\\\n", " ", "&&\n", "&& ").Replace(command))
+}
+
+var earlyAndPattern = lazy(`(?m)^[^#|\n]*&&[^|\n]*[^|\n ]\n`)
