@@ -40,10 +40,14 @@ func (c command) Begin(req Request) (Launch, Stream, error) {
 	if req.ReadOnly {
 		env = append(env, "SUB_AGY_READ_ONLY=1")
 	}
+	return Launch{Args: c.args, Env: env, Stdin: prompt}, c.stream(req), nil
+}
+
+func (c command) stream(req Request) *commandStream {
 	req.Conversation = ""
 	s := &commandStream{newRecord(c.program, req)}
 	s.words.wantsJSON = false // whole lines are easier to tell apart than messages
-	return Launch{Args: c.args, Env: env, Stdin: prompt}, s, nil
+	return s
 }
 
 type commandStream struct{ record }
