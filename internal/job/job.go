@@ -117,7 +117,9 @@ type Work struct {
 	Merging      string   `json:"merging,omitempty"`   // second parent of the next commit
 	Conflicts    []string `json:"conflicts,omitempty"` // files that a merge left markers in
 	Conversation string   `json:"conversation,omitempty"`
-	Spent        Usage    `json:"spent,omitzero"` // tokens used in Conversation so far
+	Briefed      bool     `json:"briefed,omitempty"` // Conversation is known to hold the task
+	Thread       string   `json:"thread,omitempty"`  // the Codex thread to wake at the end
+	Spent        Usage    `json:"spent,omitzero"`    // tokens used in Conversation so far
 }
 
 // Needed is a job that another builds on.

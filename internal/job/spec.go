@@ -41,7 +41,9 @@ type Spec struct {
 	// Origin is the checkout's commit at dispatch, which its installed
 	// dependencies are taken to match. It is "" in a plain folder.
 	Origin string `json:"origin,omitempty"`
-	Plain  bool   `json:"plain,omitempty"` // the project is a folder outside git
+	Start  string `json:"start,omitempty"`   // the commit that --base or --dirty asked for
+	GitDir string `json:"git_dir,omitempty"` // the checkout's own git folder, relative to the project
+	Plain  bool   `json:"plain,omitempty"`   // the project is a folder outside git
 
 	Review *ReviewSpec `json:"review,omitempty"`
 }

@@ -1,0 +1,111 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"subagy/internal/job"
+)
+
+// Checkout is the place that a command was called in.
+type Checkout struct {
+	Repo          // unset in a plain folder, but for Root
+	Dir    string // the folder itself, at or under Root
+	GitDir string // this worktree's own git folder
+	Head   string // "" before the first commit
+	Branch string // full name; "" when detached
+	Plain  bool   // outside git
+	Bare   bool
+}
+
+// Project names what the checkout's jobs belong to.
+func (c *Checkout) Project() string {
+	if c.Plain {
+		return c.Root
+	}
+	return c.Common
+}
+
+// Find describes dir with, in the usual case, one git call.
+func Find(ctx context.Context, dir string) (*Checkout, error) {
+	real, err := filepath.Abs(dir)
+	if err == nil {
+		real, err = filepath.EvalSymlinks(real)
+	}
+	if info, statErr := os.Stat(real); err != nil || statErr != nil || !info.IsDir() {
+		return nil, job.Errorf(job.ExitUsage, "there is no folder %s", dir).Hintf("Check the path, or --cwd.")
+	}
+	c := &Checkout{Dir: real, Repo: Repo{Root: real}}
+
+	// git prints each answer until the first that it cannot give.
+	out, err := git(real, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir",
+		"--is-bare-repository", "--show-toplevel", "HEAD^{commit}", "--symbolic-full-name", "HEAD", "--").text(ctx)
+	if _, refused := errors.AsType[*gitError](err); err != nil && !refused {
+		return nil, err
+	}
+	answers := strings.Split(out, "\n")
+	if len(answers) < 3 {
+		if c.Plain = !insideGit(real); c.Plain {
+			return c, nil
+		}
+		return nil, job.Errorf(job.ExitNoRepository, "cannot use the repository at %s: %v", real, err).
+			Hintf("Make `git status` work there first.")
+	}
+	c.Common, c.GitDir, c.Bare = answers[0], answers[1], answers[2] == "true"
+	switch {
+	case !c.Bare && answers[2] != "false":
+		return nil, job.Errorf(job.ExitNoRepository, "cannot use the repository at %q", real).
+			Hintf("sub-agy needs git %s or later, and a path with no line break in it.", MinVersion)
+	case len(answers) == 3: // no work tree here: a bare repository, or inside a git folder
+		c.Bare, c.Root, c.Dir = true, c.GitDir, c.GitDir
+		answers, _ = git(real, "rev-parse", "HEAD^{commit}", "--symbolic-full-name", "HEAD", "--").lines(ctx)
+	default:
+		c.Root, answers = answers[3], answers[4:]
+		if err != nil {
+			answers = nil
+		}
+	}
+	if len(answers) >= 2 {
+		c.Head = answers[0]
+		if answers[1] != "HEAD" {
+			c.Branch = answers[1]
+		}
+	}
+	if !strings.HasPrefix(c.Dir, c.Root) { // spelt otherwise, where case does not count
+		prefix, _ := git(real, "rev-parse", "--show-prefix").text(ctx)
+		c.Dir = filepath.Join(c.Root, prefix)
+	}
+	return c, nil
+}
+
+// insideGit tells a repository that git refuses from no repository at all.
+func insideGit(dir string) bool {
+	ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES"))
+	for {
+		info, err := os.Stat(filepath.Join(dir, ".git"))
+		if err == nil && (!info.IsDir() || exists(filepath.Join(dir, ".git", "HEAD"))) {
+			return true
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir || slices.Contains(ceilings, parent) {
+			return false
+		}
+		dir = parent
+	}
+}
+
+// Uncommitted names the checkout's edited and untracked files.
+func (c *Checkout) Uncommitted(ctx context.Context) ([]string, error) {
+	if c.Bare || c.Plain {
+		return nil, nil
+	}
+	entries, err := git(c.Root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty").fields(ctx)
+	for i, entry := range entries {
+		entries[i] = entry[len("XY "):]
+	}
+	return entries, err
+}

@@ -1,0 +1,209 @@
+package worktree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// Saved is the outcome of saving a tree.
+type Saved struct {
+	Commit  string
+	LeftOut []string // what is in the tree but could not be committed, each with its reason
+
+	ignored []string // newly so, by whichever rule
+}
+
+// Saving says where a worktree's files are to go.
+type Saving struct {
+	Branch  string
+	Last    string // the commit that we last saved or filled
+	Merging string // a further parent, if any
+	Message string
+	// Rewritable accepts a branch that no longer contains Last. People may
+	// rebase between rounds, but an agent may not drop an earlier round.
+	Rewritable bool
+}
+
+// Save commits the worktree's files as they are onto the branch, along with
+// any commits made in it, on whichever branch. It leaves the worktree clean
+// and on that branch.
+func (t *Tree) Save(ctx context.Context, s Saving) (Saved, error) {
+	ref := Heads + s.Branch
+	found, lastTree, err := t.survey(ctx, s.Last)
+	if err != nil {
+		return Saved{}, err
+	}
+	parents, tip := []string{s.Last}, s.Last
+	strayed := found.head != s.Last || found.branch != s.Branch
+	if strayed {
+		if found, err = t.follow(ctx, found, s.Last); err != nil {
+			return Saved{}, err
+		}
+		if tip, err = t.Commit(ctx, ref); err != nil {
+			return Saved{}, err
+		}
+		tips := slices.DeleteFunc([]string{tip, found.head}, func(c string) bool { return c == "" })
+		if !s.Rewritable || len(tips) == 0 {
+			tips = append(tips, s.Last)
+		}
+		if parents, err = t.git(append([]string{"merge-base", "--independent"}, tips...)...).lines(ctx); err != nil {
+			return Saved{}, err
+		}
+		if lastTree, err = t.treeOf(ctx, parents[0]); err != nil {
+			return Saved{}, err
+		}
+	}
+	if s.Merging != "" {
+		parents = append(parents, s.Merging)
+	}
+
+	saved, err := t.commit(ctx, found, lastTree, s.Message, parents)
+	if err == nil && saved.Commit != tip {
+		err = t.git("update-ref", "-m", "sub-agy", ref, saved.Commit, tip).run(ctx)
+	}
+	if err == nil && strayed {
+		err = t.trusted("symbolic-ref", "HEAD", ref).run(ctx)
+	}
+	if err != nil {
+		return Saved{}, err
+	}
+	return saved, errors.Join(t.shareIndex(), link(t.Dir, t.GitDir))
+}
+
+// Snapshot commits the files as they are on top of parent, which may be "",
+// and touches no ref and nothing in the tree. It returns parent if nothing differs.
+func (t *Tree) Snapshot(ctx context.Context, parent, message string) (Saved, error) {
+	found, parentTree, err := t.survey(ctx, parent)
+	if err != nil {
+		return Saved{}, err
+	}
+	return t.commit(ctx, found, parentTree, message, strings.Fields(parent))
+}
+
+func (t *Tree) survey(ctx context.Context, commit string) (found *status, tree string, err error) {
+	var group errgroup.Group
+	if commit != "" {
+		group.Go(func() (err error) {
+			tree, err = t.treeOf(ctx, commit)
+			return err
+		})
+	}
+	found, err = t.status(ctx)
+	err = errors.Join(err, group.Wait())
+	return found, tree, err
+}
+
+func (r Repo) treeOf(ctx context.Context, commit string) (string, error) {
+	return r.git("rev-parse", "--verify", commit+"^{tree}").text(ctx)
+}
+
+// follow brings our index up to commits that someone else made in the tree,
+// but for what was ignored at the start, and returns the status from there.
+func (t *Tree) follow(ctx context.Context, found *status, last string) (*status, error) {
+	if found.head == last || found.head == "" {
+		return found, nil
+	}
+	base, err := t.baseline()
+	if err != nil {
+		return nil, err
+	}
+	pathspecs := []string{":/"}
+	for _, name := range base.Ignored {
+		pathspecs = append(pathspecs, ":(top,literal,exclude)"+name)
+	}
+	err = t.confined("reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", found.head).paths(pathspecs).run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return t.status(ctx)
+}
+
+// commit stages the work in found and commits it, unless it equals its only parent.
+func (t *Tree) commit(ctx context.Context, found *status, parentTree, message string, parents []string) (Saved, error) {
+	saved, err := t.stage(ctx, found)
+	if err != nil {
+		return saved, err
+	}
+	tree, err := t.confined("write-tree").text(ctx)
+	if err != nil {
+		return saved, err
+	}
+	if len(parents) == 1 && tree == parentTree {
+		saved.Commit = parents[0]
+		return saved, nil
+	}
+	saved.Commit, err = t.NewCommit(ctx, tree, message, parents...)
+	return saved, err
+}
+
+func (t *Tree) stage(ctx context.Context, found *status) (Saved, error) {
+	base, err := t.baseline()
+	if err != nil {
+		return Saved{}, err
+	}
+	known := len(base.Touched) - len(base.Nested)
+	work := t.sort(found, base)
+	for opened := newPathSet(nil); ; {
+		closed := slices.DeleteFunc(work.nested, func(dir string) bool { return opened[dir] })
+		if len(closed) == 0 {
+			break
+		}
+		for _, dir := range closed {
+			opened[dir] = true
+		}
+		base.Nested = append(base.Nested, closed...)
+		if found, err = t.open(ctx, closed); err != nil {
+			return Saved{}, err
+		}
+		work = t.sort(found, base)
+	}
+
+	if len(work.remove) > 0 {
+		if err := t.confined("update-index", "--force-remove", "-z", "--stdin").paths(work.remove).run(ctx); err != nil {
+			return Saved{}, err
+		}
+	}
+	if len(work.add) > 0 {
+		// It passes over a name that git cannot hold, and lists the others.
+		added, err := t.confined("update-index", "--verbose", "--add", "--replace", "-z", "--stdin").paths(work.add).text(ctx)
+		if err != nil {
+			return Saved{}, err
+		}
+		added += "\n"
+		for _, name := range work.add {
+			var ok bool
+			if added, ok = strings.CutPrefix(added, "add '"+name+"'\n"); !ok {
+				work.leave(name, "git refuses the name")
+			}
+			delete(base.Touched, name) // from now on it is the job's
+		}
+	}
+	if len(base.Touched)-len(base.Nested) != known && t.Ready() {
+		err = t.putBaseline(base)
+	}
+	old := newPathSet(base.Ignored)
+	return Saved{LeftOut: work.leftOut, ignored: slices.DeleteFunc(found.ignored, old.covers)}, err
+}
+
+// open makes git list the files of nested repositories, which it would record
+// as bare links or refuse. An index entry beneath each one does that; since no
+// such file exists, it is then removed like any deleted file.
+func (t *Tree) open(ctx context.Context, dirs []string) (*status, error) {
+	empty, err := t.git("hash-object", "--stdin").text(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var entries []string
+	for _, dir := range dirs {
+		entries = append(entries, fmt.Sprintf("100644 %s\t%s.sub-agy-placeholder", empty, dir))
+	}
+	if err := t.confined("update-index", "-z", "--index-info").paths(entries).run(ctx); err != nil {
+		return nil, err
+	}
+	return t.status(ctx)
+}

@@ -1,0 +1,166 @@
+package worktree
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// maxNewFile is the size of the largest new file that is committed.
+const maxNewFile = 50 << 20
+
+// status is how a tree's files differ from our index.
+type status struct {
+	head, branch string // where the tree's HEAD is; branch is "(detached)" if none
+
+	modified, deleted  []string
+	untracked, ignored []string // a folder ends in "/"
+	submodules         []string // with edits or commits of their own
+}
+
+func (t *Tree) status(ctx context.Context) (*status, error) {
+	entries, err := t.confined("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=none").fields(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := new(status)
+	for _, entry := range entries {
+		kind, rest, _ := strings.Cut(entry, " ")
+		switch kind {
+		case "#":
+			if head, ok := strings.CutPrefix(rest, "branch.oid "); ok && head != "(initial)" {
+				s.head = head
+			} else if branch, ok := strings.CutPrefix(rest, "branch.head "); ok {
+				s.branch = branch
+			}
+		case "?":
+			s.untracked = append(s.untracked, rest)
+		case "!":
+			s.ignored = append(s.ignored, rest)
+		case "u": // XY sub m1 m2 m3 mW h1 h2 h3 path
+			s.modified = append(s.modified, strings.SplitN(rest, " ", 10)[9])
+		case "1": // XY sub mH mI mW hH hI path
+			field := strings.SplitN(rest, " ", 8)
+			switch change, name := field[0][1], field[7]; {
+			case change == '.':
+			case change == 'D':
+				s.deleted = append(s.deleted, name)
+			case field[4] == gitlinkMode && field[3] == gitlinkMode:
+				s.submodules = append(s.submodules, name)
+			case field[4] == gitlinkMode: // a file has become a repository
+				s.deleted = append(s.deleted, name)
+				s.untracked = append(s.untracked, name+"/")
+			default:
+				s.modified = append(s.modified, name)
+			}
+		}
+	}
+	return s, nil
+}
+
+// edits is what to do about a status.
+type edits struct {
+	add, remove []string
+	nested      []string // repositories whose files have yet to be listed
+	leftOut     []string // each with its reason
+}
+
+func (e *edits) leave(path, why string) { e.leftOut = append(e.leftOut, path+" ("+why+")") }
+
+// sort decides which of the differences are work, and which of those can be committed.
+func (t *Tree) sort(s *status, base *baseline) *edits {
+	e := new(edits)
+	ignored := newPathSet(base.Ignored)
+	bySetup := func(path string) bool {
+		was, ok := base.Touched[path]
+		return ok && was == t.fingerprint(path)
+	}
+	e.remove = slices.DeleteFunc(slices.Clone(s.deleted), bySetup)
+	for i, name := range slices.Concat(s.modified, s.untracked) {
+		isNew := i >= len(s.modified)
+		full := filepath.Join(t.Dir, name)
+		info, err := os.Lstat(full)
+		switch {
+		case bySetup(name):
+		case os.IsNotExist(err):
+			e.remove = append(e.remove, name)
+		case err != nil:
+			e.leave(name, "unreadable")
+		case isNew && ignored.covers(name):
+			if info.ModTime().After(base.At) {
+				e.leave(name, "ignored when the job began")
+			}
+		case strings.HasSuffix(name, "/"):
+			e.nested = append(e.nested, name)
+		case info.Mode()&fs.ModeSymlink != 0:
+			e.add = append(e.add, name)
+		case !info.Mode().IsRegular() || unix.Access(full, unix.R_OK) != nil:
+			e.leave(name, "unreadable")
+		case isNew && info.Size() > maxNewFile:
+			e.leave(name, "over 50 MB")
+		default:
+			e.add = append(e.add, name)
+		}
+	}
+	for _, name := range s.submodules {
+		if _, bySetup := base.Touched[name]; !bySetup {
+			e.leave(name, "changes inside a submodule")
+		}
+	}
+	for _, sub := range base.Submodules {
+		// Git does not look into the folder of a submodule that was never filled.
+		if files, _ := os.ReadDir(filepath.Join(t.Dir, sub.Path)); len(sub.Known) == 0 && len(files) > 0 && !exists(filepath.Join(t.Dir, sub.Path, ".git")) {
+			e.leave(sub.Path, "changes inside a submodule")
+		}
+	}
+	return e
+}
+
+// fingerprint tells apart the contents that a path may have.
+func (t *Tree) fingerprint(name string) string {
+	full := filepath.Join(t.Dir, name)
+	info, err := os.Lstat(full)
+	if err != nil {
+		return "absent"
+	}
+	sum := sha256.New()
+	if target, err := os.Readlink(full); err == nil {
+		sum.Write([]byte(target))
+	} else if f, err := os.OpenFile(full, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
+		_, _ = io.Copy(sum, f) // a folder has no content, which is as good a fingerprint
+		f.Close()
+	}
+	return fmt.Sprintf("%v %x", info.Mode(), sum.Sum(nil))
+}
+
+// pathSet holds files and folders.
+type pathSet map[string]bool
+
+func newPathSet(paths []string) pathSet {
+	set := make(pathSet, len(paths))
+	for _, name := range paths {
+		set[path.Clean(name)] = true
+	}
+	return set
+}
+
+// covers reports whether name is in the set, or inside a folder that is.
+func (s pathSet) covers(name string) bool {
+	for name = path.Clean(name); name != "." && name != "/"; name = path.Dir(name) {
+		if s[name] {
+			return true
+		}
+	}
+	return false
+}

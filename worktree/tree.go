@@ -1,0 +1,210 @@
+package worktree
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/renameio/v2"
+
+	"subagy/internal/proc"
+)
+
+// Tree is a folder of files seen through an index of our own, which whoever
+// works in the folder cannot change.
+type Tree struct {
+	Repo
+	Dir     string
+	GitDir  string
+	Private string // our folder, for the index and the baseline
+
+	// Git runs filters on the files, and a filter may be a script among them.
+	// So the calls that touch them are confined as that script would be.
+	Sandbox *proc.Rules
+	Env     proc.Env
+
+	ours       bool        // GitDir is that of a job's worktree, not the user's
+	submodules []submodule // filled since the last baseline
+}
+
+// Worktree is the job's worktree at dir.
+func (r Repo) Worktree(dir, private string) *Tree {
+	return &Tree{Repo: r, Dir: dir, GitDir: r.AdminDir(dir), Private: private, ours: true}
+}
+
+// InPlace is the user's own folder, at r.Root. Only Track and Snapshot apply to it.
+func (r Repo) InPlace(gitDir, private string) *Tree {
+	return &Tree{Repo: r, Dir: r.Root, GitDir: gitDir, Private: private}
+}
+
+func (t *Tree) index() string { return filepath.Join(t.Private, "index") }
+
+// trusted is a call that reads none of the tree's files, or none that an agent wrote.
+func (t *Tree) trusted(args ...string) *call {
+	c := git(t.Dir, args...).with("GIT_INDEX_FILE=" + t.index())
+	c.options = []string{"--git-dir=" + t.GitDir, "--work-tree=" + t.Dir}
+	return t.storing(c)
+}
+
+func (t *Tree) confine(c *call) *call {
+	if t.Sandbox != nil {
+		c.base = t.Env
+		c.sandbox = t.Sandbox.With(t.Dir, t.Private, filepath.Join(t.Common, "objects"), filepath.Join(t.Common, "lfs"))
+	}
+	return t.storing(c)
+}
+
+func (t *Tree) confined(args ...string) *call { return t.confine(t.trusted(args...)) }
+
+// Filled reports whether the tree's files have been put in place.
+func (t *Tree) Filled() bool { return exists(t.index()) }
+
+// Fill puts a commit's files in the tree, over any edits. A commit that no
+// agent had a hand in is trusted, so git may use the user's credentials to
+// fetch what a partial clone lacks.
+func (t *Tree) Fill(ctx context.Context, commit string, trusted bool) error {
+	if err := os.MkdirAll(t.Private, 0o700); err != nil {
+		return err
+	}
+	fill := t.trusted("read-tree", "-u", "--reset", commit)
+	if !trusted {
+		t.confine(fill)
+	}
+	if err := fill.run(ctx); err != nil {
+		return err
+	}
+	return t.shareIndex()
+}
+
+// Track starts to follow a folder whose files are already there. head may be "".
+func (t *Tree) Track(ctx context.Context, head string) error {
+	if err := os.MkdirAll(t.Private, 0o700); err != nil {
+		return err
+	}
+	if head == "" {
+		head = "--empty"
+	}
+	if err := t.trusted("read-tree", head).run(ctx); err != nil {
+		return err
+	}
+	return t.refresh(ctx)
+}
+
+// Move carries the tree from one commit's files to those of another commit or
+// tree. It refuses rather than overwrite an edit.
+func (t *Tree) Move(ctx context.Context, from, to string) error {
+	if err := t.refresh(ctx); err != nil {
+		return err
+	}
+	if err := t.confined("read-tree", "-m", "-u", from, to).run(ctx); err != nil {
+		return err
+	}
+	return t.shareIndex()
+}
+
+// Settle makes a later Save cheap. Git cannot trust the times of files written
+// in the same second as its index, and reads them all until the index is
+// written again; so this waits for the next second and writes it.
+func (t *Tree) Settle(ctx context.Context) {
+	info, err := os.Stat(t.index())
+	if err != nil {
+		return
+	}
+	select {
+	case <-time.After(time.Until(info.ModTime().Truncate(time.Second).Add(1020 * time.Millisecond))):
+		_ = t.refresh(ctx) // only ever saves time
+	case <-ctx.Done():
+	}
+}
+
+func (t *Tree) refresh(ctx context.Context) error {
+	return t.confined("update-index", "-q", "--ignore-submodules", "--refresh").run(ctx)
+}
+
+// shareIndex gives a worktree of ours a copy of our index, so that git makes
+// sense to the agent and the user there.
+func (t *Tree) shareIndex() error {
+	if !t.ours {
+		return nil
+	}
+	theirs := filepath.Join(t.GitDir, "index")
+	next := theirs + ".sub-agy"
+	os.Remove(next)
+	if err := copyFile(t.index(), next); err != nil {
+		return err
+	}
+	return os.Rename(next, theirs)
+}
+
+// ClearLocks removes the lock files that a killed git leaves. Only call it
+// once every process that could hold them is gone.
+func (t *Tree) ClearLocks(ref string) {
+	os.Remove(t.index() + ".lock")
+	os.Remove(filepath.Join(t.Common, filepath.FromSlash(ref)+".lock"))
+	if t.ours {
+		os.Remove(filepath.Join(t.GitDir, "index.lock"))
+		os.Remove(filepath.Join(t.GitDir, "HEAD.lock"))
+	}
+}
+
+// baseline is what was in a tree, beyond its commit, before any agent ran.
+type baseline struct {
+	At         time.Time         `json:"at"`
+	Ignored    []string          `json:"ignored"` // never to be committed
+	Touched    map[string]string `json:"touched"` // fingerprints of other files that setup changed
+	Submodules []submodule       `json:"submodules"`
+	Nested     []string          `json:"nested"` // repositories made in the tree since
+}
+
+func (t *Tree) baselinePath() string { return filepath.Join(t.Private, "baseline.json") }
+
+// Ready reports whether MarkReady has been called.
+func (t *Tree) Ready() bool { return exists(t.baselinePath()) }
+
+// MarkReady notes that what the tree now holds is not the agent's doing. A
+// pristine tree holds only what Fill put there, which spares looking.
+func (t *Tree) MarkReady(ctx context.Context, pristine bool) error {
+	base := &baseline{Touched: map[string]string{}, Submodules: t.submodules}
+	if !pristine {
+		found, err := t.status(ctx)
+		if err != nil {
+			return err
+		}
+		base.Ignored = found.ignored
+		for _, paths := range [][]string{found.modified, found.deleted, found.untracked, found.submodules} {
+			for _, path := range paths {
+				base.Touched[path] = t.fingerprint(path)
+			}
+		}
+	}
+	base.At = time.Now()
+	return t.putBaseline(base)
+}
+
+func (t *Tree) putBaseline(base *baseline) error {
+	text, err := json.Marshal(base)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(t.baselinePath(), text, 0o600, renameio.WithTempDir(t.Private))
+}
+
+func (t *Tree) baseline() (*baseline, error) {
+	base := new(baseline)
+	text, err := os.ReadFile(t.baselinePath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return base, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(text, base)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", t.baselinePath(), err)
+	}
+	return base, nil
+}
