@@ -24,8 +24,8 @@ func (p *page) changes(r *job.Result) {
 		}
 	}
 	p.fileStats(files[:min(len(files), shownFiles)])
-	if more := r.FileCount - min(len(files), shownFiles); more > 0 && r.FileCount > shownFiles {
-		p.line(dim.of(fmt.Sprintf("  and %d more", more)))
+	if len(files) > shownFiles {
+		p.whole(dim.of("  The rest: "), cyan.of("sub-agy diff --stat "+alone.of(r.JobID)))
 	}
 	p.hang(plain.of("  "), dim.of(cmp.Or(total, count(r.FileCount, "file")+" changed")))
 	p.hang(plain.of("  "), mergeStanding(r))
@@ -62,7 +62,10 @@ func (p *page) fileStats(files []fileStat) {
 	pathWidth = min(pathWidth, p.width-linesWidth-graphWidth-len("  "+"  "+" "))
 	scaled := func(graph, sign string) string {
 		n := strings.Count(graph, sign)
-		return strings.Repeat(sign, max(min(n, 1), n*(graphWidth-1)/longest, n*(graphWidth/longest)))
+		if longest > graphWidth { // keep a column spare, since neither sign may vanish
+			n = max(min(n, 1), n*(graphWidth-1)/longest)
+		}
+		return strings.Repeat(sign, n)
 	}
 	for _, f := range files {
 		text := "  " + padRight(cutStart(f.path, pathWidth), pathWidth) + "  " + padLeft(f.lines, linesWidth) + " "

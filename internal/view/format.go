@@ -39,12 +39,13 @@ func millis(ms float64) string {
 	return lapse(time.Duration(ms) * time.Millisecond)
 }
 
-// ago is "" for the zero time.
+// ago gives an age in its largest unit, and "" for the zero time.
 func ago(t, now time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return lapse(now.Sub(t)) + " ago"
+	age := lapse(now.Sub(t))
+	return age[:strings.IndexAny(age, "dhms")+1] + " ago"
 }
 
 // due tells a time to come on the reader's clock: "in 2h10m (16:40)".

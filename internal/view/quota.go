@@ -12,7 +12,7 @@ const noQuota = "The agent reported no limits."
 
 // Quota draws what is left of each limit, and when it resets.
 func (v *View) Quota(q *job.Quota) error {
-	return v.show(quotaShape(q), func(p *page) {
+	return v.show(quotaOf(q), func(p *page) {
 		if len(q.Groups) == 0 {
 			p.text(plain.of(noQuota))
 		}
@@ -59,7 +59,7 @@ func (p *page) bucket(b job.QuotaBucket) {
 
 // QuotaLine prints the limits on one line however long, for a status bar.
 func (v *View) QuotaLine(q *job.Quota) error {
-	return v.show(quotaShape(q), func(p *page) {
+	return v.show(quotaOf(q), func(p *page) {
 		line := ""
 		for _, group := range q.Groups {
 			buckets := ""
@@ -85,10 +85,4 @@ func percent(pct float64) string {
 		return "<1%"
 	}
 	return fmt.Sprintf("%d%%", int(pct+0.05))
-}
-
-func quotaShape(q *job.Quota) job.Quota {
-	shape := *q
-	shape.Groups = job.OrEmpty(q.Groups)
-	return shape
 }

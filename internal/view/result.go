@@ -8,10 +8,12 @@ import (
 	"subagy/internal/job"
 )
 
+const ourChecks = "Checks that sub-agy ran"
+
 // Result prints a round's report: for a review its findings, and for a
 // question its answer.
 func (v *View) Result(r *job.Result) error {
-	return v.show(r, func(p *page) {
+	return v.show(resultOf(r), func(p *page) {
 		p.outcome(r)
 		switch {
 		case r.Review != nil:
@@ -22,7 +24,7 @@ func (v *View) Result(r *job.Result) error {
 		default:
 			p.asked(r)
 			p.changes(r)
-			p.checks("Checks that sub-agy ran", r.Checks)
+			p.checks(ourChecks, r.Checks)
 			p.claims(r)
 		}
 		p.rounds(r)
@@ -34,7 +36,7 @@ func (v *View) Result(r *job.Result) error {
 // so that it can be piped; what we have to add goes to stderr.
 func (v *View) Answer(r *job.Result, streamed bool) error {
 	if v.opts.JSON {
-		return v.JSON(r)
+		return v.JSON(resultOf(r))
 	}
 	answer := strings.TrimRight(cleanText(r.Response), " \t\n")
 	var err error
@@ -51,6 +53,7 @@ func (v *View) Answer(r *job.Result, streamed bool) error {
 		} else {
 			p.outcome(r)
 			p.changes(r)
+			p.checks(ourChecks, r.Checks)
 		}
 		p.next(stepsAfter(r)...)
 	})

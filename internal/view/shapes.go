@@ -1,6 +1,7 @@
 package view
 
 import (
+	"slices"
 	"time"
 
 	"subagy/internal/job"
@@ -93,10 +94,8 @@ func gistOf(j *job.Job) gist {
 	if j.State == job.Done && j.Progress.Verdict != "" {
 		g.Verdict = &j.Progress.Verdict
 	}
-	if !j.State.Active() && j.Progress.Failure != nil {
-		failure := *j.Progress.Failure
-		failure.ResetsAt = utc(orZero(failure.ResetsAt))
-		g.Failure = &failure
+	if !j.State.Active() {
+		g.Failure = failureOf(j.Progress.Failure)
 	}
 	return g
 }
@@ -163,6 +162,45 @@ func seconds(j *job.Job, now time.Time) *float64 {
 		return nil
 	}
 	return new(float64(max(d.Milliseconds(), 0)) / 1000)
+}
+
+// The shapes that package job defines are printed as they are, with their times in UTC.
+
+func failureOf(f *job.Failure) *job.Failure {
+	if f == nil {
+		return nil
+	}
+	shape := *f
+	shape.ResetsAt = utc(orZero(f.ResetsAt))
+	return &shape
+}
+
+func resultOf(r *job.Result) *job.Result {
+	shape := *r
+	shape.FinishedAt, shape.Failure = utc(orZero(r.FinishedAt)), failureOf(r.Failure)
+	return &shape
+}
+
+func timingsOf(rounds []job.RoundTiming) []job.RoundTiming {
+	shape := []job.RoundTiming{}
+	for _, r := range rounds {
+		r.FinishedAt, r.Models = r.FinishedAt.UTC(), job.OrEmpty(r.Models)
+		shape = append(shape, r)
+	}
+	return shape
+}
+
+func quotaOf(q *job.Quota) job.Quota {
+	shape := *q
+	shape.Groups = []job.QuotaGroup{}
+	for _, group := range q.Groups {
+		group.Buckets = job.OrEmpty(slices.Clone(group.Buckets))
+		for i, b := range group.Buckets {
+			group.Buckets[i].ResetTime = utc(orZero(b.ResetTime))
+		}
+		shape.Groups = append(shape.Groups, group)
+	}
+	return shape
 }
 
 func utc(t time.Time) *time.Time { return job.OrNull(t.UTC()) }

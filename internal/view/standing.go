@@ -119,7 +119,16 @@ func trouble(j *job.Job) string {
 func (p *page) headline(mark span, title string, facts ...string) {
 	mark.text = Clean(mark.text) + "  "
 	p.hang(mark, bold.of(cmp.Or(Clean(title), "(untitled)")))
-	p.hang(plain.of("  "), dim.of(join(" · ", facts...)))
+	line := ""
+	for _, fact := range facts {
+		if longer := join(" · ", line, fact); columns("  "+longer) <= p.width {
+			line = longer
+			continue
+		}
+		p.hang(plain.of("  "), dim.of(line))
+		line = fact
+	}
+	p.hang(plain.of("  "), dim.of(line))
 }
 
 // failure prints why a round ended badly, and what to do about it.

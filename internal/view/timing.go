@@ -20,7 +20,7 @@ const (
 
 // Timing draws where the time of each of a job's rounds went.
 func (v *View) Timing(t *job.JobTiming) error {
-	return v.show(job.JobTiming{JobID: t.JobID, Rounds: job.OrEmpty(t.Rounds)}, func(p *page) {
+	return v.show(job.JobTiming{JobID: t.JobID, Rounds: timingsOf(t.Rounds)}, func(p *page) {
 		p.text(bold.of(t.JobID))
 		if len(t.Rounds) == 0 {
 			p.text(plain.of(noTimings))
@@ -56,7 +56,7 @@ func (p *page) segment(name job.Segment, ms *int64, total int64) {
 
 // TimingHistory draws a bar for each round, in the order given.
 func (v *View) TimingHistory(r []job.RoundTiming) error {
-	return v.show(job.OrEmpty(r), func(p *page) {
+	return v.show(timingsOf(r), func(p *page) {
 		if len(r) == 0 {
 			p.text(plain.of(noTimings))
 			return
