@@ -22,7 +22,7 @@ func TestBoardFitsAndReturnsToItsTop(t *testing.T) {
 		if lines >= height || !strings.HasSuffix(got, fmt.Sprintf("\x1b[%dA", lines)) {
 			t.Errorf("height %d: %q", height, got)
 		}
-		if height > 6 && !(strings.Contains(got, "aa11") && strings.Contains(got, "bb22")) {
+		if height > 6 && strings.Count(got, "● running") != 2 {
 			t.Errorf("height %d hides a running job: %q", height, got)
 		}
 		if hidden := strings.Count(got, "○")+strings.Count(got, "✓ pass") < 4; hidden && !strings.Contains(got, "not shown") {

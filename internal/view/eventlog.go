@@ -86,13 +86,7 @@ func (l *eventLog) fill(words string) {
 		words = strings.ReplaceAll(words, "\t", "    ")
 	}
 	for words != "" {
-		n, between := len(words), true
-		if l.v.opts.Live {
-			room := l.p.width - margin - l.column
-			if n, between = breakAt(words, room); l.open && !between {
-				n = 0
-			}
-		}
+		n := l.fitting(words)
 		if n > 0 {
 			l.startLine()
 			l.p.put(plain.of(words[:n]))
@@ -103,6 +97,19 @@ func (l *eventLog) fill(words string) {
 			words = strings.TrimLeft(words, " ")
 		}
 	}
+}
+
+// fitting returns how many bytes of words go on the current line. A word is
+// split only if a whole line cannot hold it.
+func (l *eventLog) fitting(words string) int {
+	if !l.v.opts.Live {
+		return len(words)
+	}
+	n, between := breakAt(words, l.p.width-margin-l.column)
+	if l.open && !between {
+		return 0
+	}
+	return n
 }
 
 func (l *eventLog) startLine() {
