@@ -53,14 +53,14 @@ func (r Repo) Furniture(ctx context.Context, prefix string) (*Furniture, error) 
 		return nil, err
 	}
 
-	seen := newPathSet(nil)
+	seen := NewPathSet(nil)
 	for _, name := range []string{".venv", "venv", path.Join(prefix, ".venv"), path.Join(prefix, "venv")} {
 		if !seen[name] && isVirtualenv(filepath.Join(r.Root, name)) { // whether ignored or not
 			f.venvs, seen[name] = append(f.venvs, name), true
 		}
 	}
 	for _, name := range ignored {
-		if name = path.Clean(name); !seen.covers(name) {
+		if name = path.Clean(name); !seen.Covers(name) {
 			f.consider(name, include, seen)
 		}
 	}
@@ -68,7 +68,7 @@ func (r Repo) Furniture(ctx context.Context, prefix string) (*Furniture, error) 
 }
 
 // consider takes an ignored path if it is wanted, or else what is wanted inside it.
-func (f *Furniture) consider(name string, include gitignore.Matcher, seen pathSet) {
+func (f *Furniture) consider(name string, include gitignore.Matcher, seen PathSet) {
 	_ = filepath.WalkDir(filepath.Join(f.source, name), func(full string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return nil //nolint:nilerr // what cannot be read cannot be brought

@@ -10,8 +10,8 @@ import (
 )
 
 // Hidden names what a save passed over only because of ignore rules that the
-// base commit does not have, each with that reason.
-func (t *Tree) Hidden(ctx context.Context, saved Saved, base string, changes []Change) ([]string, error) {
+// base commit does not have.
+func (t *Tree) Hidden(ctx context.Context, saved Saved, base string, changes []Change) ([]Omission, error) {
 	ignored := slices.DeleteFunc(slices.Clone(saved.ignored), t.isToolOutput)
 	isRules := func(name string) bool { return path.Base(name) == ".gitignore" }
 	edited := slices.ContainsFunc(ignored, isRules) || slices.ContainsFunc(changes, func(c Change) bool { return isRules(c.Path) })
@@ -55,7 +55,7 @@ func (t *Tree) Hidden(ctx context.Context, saved Saved, base string, changes []C
 	}
 
 	var hidden edits
-	for _, name := range slices.DeleteFunc(ignored, newPathSet(always).covers) {
+	for _, name := range slices.DeleteFunc(ignored, NewPathSet(always).Covers) {
 		hidden.leave(name, "newly ignored")
 	}
 	return hidden.leftOut, nil

@@ -13,7 +13,7 @@ import (
 // Saved is the outcome of saving a tree.
 type Saved struct {
 	Commit  string
-	LeftOut []string // what is in the tree but could not be committed, each with its reason
+	LeftOut []Omission
 
 	ignored []string // newly so, by whichever rule
 }
@@ -148,7 +148,7 @@ func (t *Tree) stage(ctx context.Context, found *status) (Saved, error) {
 	}
 	known := len(base.Touched) - len(base.Nested)
 	work := t.sort(found, base)
-	for opened := newPathSet(nil); ; {
+	for opened := NewPathSet(nil); ; {
 		closed := slices.DeleteFunc(work.nested, func(dir string) bool { return opened[dir] })
 		if len(closed) == 0 {
 			break
@@ -186,8 +186,8 @@ func (t *Tree) stage(ctx context.Context, found *status) (Saved, error) {
 	if len(base.Touched)-len(base.Nested) != known && t.Ready() {
 		err = t.putBaseline(base)
 	}
-	old := newPathSet(base.Ignored)
-	return Saved{LeftOut: work.leftOut, ignored: slices.DeleteFunc(found.ignored, old.covers)}, err
+	old := NewPathSet(base.Ignored)
+	return Saved{LeftOut: work.leftOut, ignored: slices.DeleteFunc(found.ignored, old.Covers)}, err
 }
 
 // open makes git list the files of nested repositories, which it would record

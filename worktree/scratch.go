@@ -16,7 +16,7 @@ import (
 // crash leaves nothing there.
 type Scratch struct {
 	Tree
-	kept pathSet // untracked, and part of the setting up
+	kept PathSet // untracked, and part of the setting up
 }
 
 // NewScratch makes an empty scratch tree under dir. If like names a worktree's
@@ -53,7 +53,7 @@ func (s *Scratch) Show(ctx context.Context, commit string, trusted bool, always 
 		return err
 	}
 	for _, name := range strays {
-		if !s.kept.covers(name) && !s.holdsKept(name) {
+		if !s.kept.Covers(name) && !s.holdsKept(name) {
 			if err := RemoveAll(filepath.Join(s.Dir, name)); err != nil {
 				return err
 			}
@@ -81,7 +81,7 @@ func (s *Scratch) holdsKept(dir string) bool {
 // Keep notes the untracked files that are there now as ones for Show to leave.
 func (s *Scratch) Keep(ctx context.Context) error {
 	kept, err := s.untracked(ctx)
-	s.kept = newPathSet(slices.DeleteFunc(kept, func(name string) bool { return filepath.Base(name) == "__pycache__" }))
+	s.kept = NewPathSet(slices.DeleteFunc(kept, func(name string) bool { return filepath.Base(name) == "__pycache__" }))
 	return err
 }
 

@@ -73,15 +73,27 @@ func (t *Tree) status(ctx context.Context) (*status, error) {
 type edits struct {
 	add, remove []string
 	nested      []string // repositories whose files have yet to be listed
-	leftOut     []string // each with its reason
+	leftOut     []Omission
 }
 
-func (e *edits) leave(path, why string) { e.leftOut = append(e.leftOut, path+" ("+why+")") }
+func (e *edits) leave(path, why string) { e.leftOut = append(e.leftOut, Omission{path, why}) }
+
+// Omission is something in a tree that is not in its commit.
+type Omission struct{ Path, Why string }
+
+// Describe words each omission for a person.
+func Describe(omissions []Omission) []string {
+	var words []string
+	for _, o := range omissions {
+		words = append(words, o.Path+" ("+o.Why+")")
+	}
+	return words
+}
 
 // sort decides which of the differences are work, and which of those can be committed.
 func (t *Tree) sort(s *status, base *baseline) *edits {
 	e := new(edits)
-	ignored := newPathSet(base.Ignored)
+	ignored := NewPathSet(base.Ignored)
 	bySetup := func(path string) bool {
 		was, ok := base.Touched[path]
 		return ok && was == t.fingerprint(path)
@@ -97,7 +109,7 @@ func (t *Tree) sort(s *status, base *baseline) *edits {
 			e.remove = append(e.remove, name)
 		case err != nil:
 			e.leave(name, "unreadable")
-		case isNew && ignored.covers(name):
+		case isNew && ignored.Covers(name):
 			if info.ModTime().After(base.At) {
 				e.leave(name, "ignored when the job began")
 			}
@@ -144,19 +156,20 @@ func (t *Tree) fingerprint(name string) string {
 	return fmt.Sprintf("%v %x", info.Mode(), sum.Sum(nil))
 }
 
-// pathSet holds files and folders.
-type pathSet map[string]bool
+// PathSet holds files and folders.
+type PathSet map[string]bool
 
-func newPathSet(paths []string) pathSet {
-	set := make(pathSet, len(paths))
+// NewPathSet returns a set of paths, which may end in "/".
+func NewPathSet(paths []string) PathSet {
+	set := make(PathSet, len(paths))
 	for _, name := range paths {
 		set[path.Clean(name)] = true
 	}
 	return set
 }
 
-// covers reports whether name is in the set, or inside a folder that is.
-func (s pathSet) covers(name string) bool {
+// Covers reports whether name is in the set, or inside a folder that is.
+func (s PathSet) Covers(name string) bool {
 	for name = path.Clean(name); name != "." && name != "/"; name = path.Dir(name) {
 		if s[name] {
 			return true

@@ -36,8 +36,8 @@ func (t *Tree) Unsaved(ctx context.Context, base, last string, savedAt time.Time
 	}
 	work := t.sort(found, start)
 
-	fresh := slices.DeleteFunc(slices.Clone(found.ignored), newPathSet(start.Ignored).covers)
-	var hidden []string
+	fresh := slices.DeleteFunc(slices.Clone(found.ignored), NewPathSet(start.Ignored).Covers)
+	var hidden []Omission
 	if len(fresh) > 0 {
 		changes, err := t.Changes(ctx, base, last)
 		if err == nil {
@@ -64,7 +64,7 @@ func (t *Tree) Unsaved(ctx context.Context, base, last string, savedAt time.Time
 			lost.leave(repo.Path, "commits in a repository of its own")
 		}
 	}
-	return slices.Concat(work.add, work.remove, work.nested, work.leftOut, hidden, lost.leftOut), nil
+	return slices.Concat(work.add, work.remove, work.nested, Describe(slices.Concat(work.leftOut, hidden, lost.leftOut))), nil
 }
 
 // hasOwnCommits reports whether a repository inside the tree has commits that

@@ -90,6 +90,14 @@ func (u *Usage) Plus(v *Usage) *Usage {
 	return &Usage{u.Input + v.Input, u.Output + v.Output, u.Thinking + v.Thinking, u.CacheRead + v.CacheRead, u.Total + v.Total}
 }
 
+// Minus takes an earlier count, which may be nil, from a later one.
+func (u *Usage) Minus(v *Usage) *Usage {
+	if u == nil || v == nil {
+		return u
+	}
+	return u.Plus(&Usage{-v.Input, -v.Output, -v.Thinking, -v.CacheRead, -v.Total})
+}
+
 // Reason is why a round ended without a judgement.
 type Reason string
 

@@ -1,6 +1,8 @@
 package proc
 
 import (
+	"bytes"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -56,3 +58,32 @@ func (e Env) Get(name string) string {
 
 // With returns a copy of e with more entries, which override those before them.
 func (e Env) With(entries ...string) Env { return slices.Concat(e, entries) }
+
+// Redact returns text without the values of e's keys, tokens and passwords,
+// for whatever a command prints is kept in logs. It returns text itself if
+// there are none in it.
+func (e Env) Redact() func(text []byte) []byte {
+	const shortest = 8 // anything less would match ordinary words
+	var secrets [][2][]byte
+	for _, entry := range e {
+		name, value, _ := strings.Cut(entry, "=")
+		if address, err := url.Parse(value); err == nil && address.User != nil {
+			value, _ = address.User.Password()
+		} else if !slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASS", "HEADERS"}, func(word string) bool {
+			return strings.Contains(strings.ToUpper(name), word)
+		}) {
+			continue
+		}
+		if len(value) >= shortest && value[0] != '/' {
+			secrets = append(secrets, [2][]byte{[]byte(value), []byte("[" + name + "]")})
+		}
+	}
+	return func(text []byte) []byte {
+		for _, secret := range secrets {
+			if bytes.Contains(text, secret[0]) {
+				text = bytes.ReplaceAll(text, secret[0], secret[1])
+			}
+		}
+		return text
+	}
+}

@@ -20,6 +20,7 @@ var secrets = []string{
 	".pypirc", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".vault-token",
 	".terraform.d/credentials.tfrc.json", ".pgpass", ".local/share/keyrings",
 	".bash_history", ".zsh_history", ".mozilla", ".config/google-chrome", ".config/chromium",
+	".gemini/oauth_creds.json", ".gemini/antigravity-cli/antigravity-oauth-token", ".codex/auth.json", ".claude/.credentials.json",
 }
 
 // BaseRules are what any command of a job may do: write devices, temporary
@@ -47,14 +48,14 @@ func BaseRules(protected, extra []string) *Rules {
 	return rules
 }
 
-// Revealing returns a copy of r that can read paths, and any secret that holds
-// one of them. A nil r stays nil.
+// Revealing returns a copy of r that can read the secrets that are, hold or lie
+// in paths. A nil r stays nil.
 func (r *Rules) Revealing(paths ...string) *Rules {
 	if r == nil {
 		return nil
 	}
 	hidden := slices.DeleteFunc(slices.Clone(r.Unreadable), func(secret string) bool {
-		return slices.ContainsFunc(paths, func(p string) bool { return Within(p, secret) })
+		return slices.ContainsFunc(paths, func(p string) bool { return Within(p, secret) || Within(secret, p) })
 	})
 	return &Rules{r.Writable, r.Protected, hidden}
 }

@@ -32,6 +32,12 @@ func (r *Rules) Hiding(paths ...string) *Rules {
 	return &Rules{r.Writable, r.Protected, slices.Concat(r.Unreadable, paths)}
 }
 
+// Grants reports whether path is itself among the writable paths. A nil r grants all.
+func (r *Rules) Grants(path string) bool {
+	real, _ := filepath.EvalSymlinks(path)
+	return r == nil || slices.Contains(r.Writable, real)
+}
+
 // resolved follows symlinks, as the kernel will, and drops what does not exist.
 func (r *Rules) resolved() Rules {
 	resolve := func(paths []string) (real []string) {

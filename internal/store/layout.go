@@ -55,6 +55,9 @@ func (f Folder) Git() string { return f.join("git") }
 // Env holds what the job's tree needs beside it, such as a virtualenv.
 func (f Folder) Env() string { return f.join("env") }
 
+// View holds the copy of the project that a read-only agent sees, if it needs one.
+func (f Folder) View() string { return f.join("view") }
+
 // Agent is the one folder here that the agent may write, for its own log.
 func (f Folder) Agent() string { return f.join("agent") }
 

@@ -178,4 +178,3 @@ func (s *Store) Close() {
 	}
 	s.db.Close()
 }
-

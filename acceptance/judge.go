@@ -1,0 +1,194 @@
+// Package acceptance turns a round's report, diff and checks into a verdict.
+// It takes the agent's word for nothing that it can see for itself.
+package acceptance
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"subagy/internal/job"
+	"subagy/internal/store"
+	"subagy/plan"
+	"subagy/schemas"
+	"subagy/worktree"
+	"subagy/worktree/site"
+)
+
+// Case is a round's work, as saved.
+type Case struct {
+	Repo       worktree.Repo
+	Spec       *job.Spec
+	Prefix     string // the folder that the plan is relative to
+	Base, Head string
+	Changes    []worktree.Change // from Base to Head
+	LeftOut    []string
+	Conflicts  []string        // files that a merge left markers in
+	Report     json.RawMessage // as the agent gave it, if it did
+	Unheeded   bool            // the round was asked for changes and made none
+	InPlace    bool
+
+	Lab      *Lab         // nil if there are no checks
+	Store    *store.Store // remembers how checks fare on a base
+	Logs     string       // a folder for the checks' output
+	Starting func(site.Command)
+	Finished func(job.Check)
+}
+
+// Commands lists a job's checks: the repository's, then the plan's.
+func Commands(spec *job.Spec, prefix string) []site.Command {
+	var commands []site.Command
+	add := func(lines []string, dir string) {
+		for _, line := range lines {
+			if command := (site.Command{Line: line, Dir: dir}); !slices.Contains(commands, command) {
+				commands = append(commands, command)
+			}
+		}
+	}
+	add(spec.RepoChecks, "")
+	add(spec.Plan.Checks, prefix)
+	return commands
+}
+
+type judge struct {
+	Case
+	job.Judgement
+	commands []site.Command
+	hopeless bool // another round would not help, or could do harm
+}
+
+func (j *judge) find(kind job.Flaw, format string, args ...any) *job.Problem {
+	j.Problems = append(j.Problems, job.Problem{Kind: kind, Detail: fmt.Sprintf(format, args...)})
+	return &j.Problems[len(j.Problems)-1]
+}
+
+func (j *judge) fails() bool {
+	return slices.ContainsFunc(j.Problems, func(p job.Problem) bool { return p.Kind.Fails() })
+}
+
+// Judge gives a case its verdict. An error means that it could not be judged.
+func Judge(ctx context.Context, c Case) (job.Judgement, error) {
+	j := &judge{Case: c, commands: Commands(c.Spec, c.Prefix)}
+	j.readReport()
+	for _, step := range []func(context.Context) error{j.readDiff, j.runChecks, j.recheck, j.prove, j.compareBase} {
+		if err := step(ctx); err != nil {
+			return job.Judgement{}, err
+		}
+	}
+	reportedFailing := j.hearAgent()
+
+	switch {
+	case j.fails() || reportedFailing && len(j.commands) == 0:
+		j.Verdict, j.Repairable = job.Fail, !j.hopeless
+	case len(j.Problems) > 0:
+		j.Verdict = job.Unverified
+	default:
+		j.Verdict = job.Pass
+	}
+	return j.Judgement, nil
+}
+
+// ReadReport validates an agent's report.
+func ReadReport(raw json.RawMessage) (*job.Report, error) {
+	if len(raw) == 0 {
+		return nil, errors.New("the agent gave no report")
+	}
+	report := new(job.Report)
+	err := schemas.Report.Validate(raw)
+	if err == nil {
+		err = json.Unmarshal(raw, report)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the report does not fit its schema: %w", err)
+	}
+	return report, nil
+}
+
+func (j *judge) readReport() {
+	var err error
+	if j.Judgement.Report, err = ReadReport(j.Case.Report); err != nil && !j.Spec.NoSchema {
+		j.find(job.BadReport, "%v", err)
+	}
+}
+
+func (j *judge) readDiff(ctx context.Context) error {
+	if len(j.Changes) == 0 && len(j.LeftOut) == 0 {
+		claim := ""
+		if report := j.Judgement.Report; report != nil && len(report.FilesChanged) > 0 {
+			claim = ", though the agent claims " + job.Clip(job.Few(report.FilesChanged), 500)
+		}
+		j.find(job.NoChanges, "nothing differs from the base%s", claim)
+	} else if j.Unheeded {
+		j.find(job.NoChanges, "the feedback led to no change")
+	}
+
+	scope, err := plan.NewScope(j.Prefix, j.Spec.Plan.Scope)
+	if err != nil {
+		return err
+	}
+	if outside := slices.DeleteFunc(worktree.Paths(j.Changes), scope.Match); len(outside) > 0 {
+		j.find(job.OutOfScope, "changed outside the scope: %s", job.Few(outside))
+		// In the user's folder those may be the user's own edits, which a repair would undo.
+		j.hopeless = j.hopeless || j.InPlace
+	}
+	if len(j.LeftOut) > 0 {
+		j.find(job.LeftOut, "not in the commit: %s", job.Few(j.LeftOut)).Hint = "They are still where the agent left them, and cleanup keeps them."
+	}
+	marked, err := j.Repo.Marked(ctx, j.Head, j.Conflicts)
+	if len(marked) > 0 {
+		j.find(job.Conflicted, "conflict markers remain in %s", job.Few(marked))
+	}
+	return err
+}
+
+func (j *judge) trial(commit, name string, commands []site.Command) Trial {
+	return Trial{Commit: commit, Commands: commands, Logs: filepath.Join(j.Logs, name), Changed: worktree.Paths(j.Changes)}
+}
+
+func (j *judge) runChecks(ctx context.Context) (err error) {
+	if len(j.commands) == 0 {
+		j.find(job.NoChecks, "no check ran, so nothing shows that the work is right").
+			Hint = "Give the plan `checks`, pass --check, or list checks in .subagy.toml."
+		return nil
+	}
+	trial := j.trial(j.Head, "check", j.commands)
+	trial.Starting, trial.Finished = j.Starting, j.Finished
+	if j.Checks, err = j.Lab.Check(ctx, trial); err != nil {
+		return err
+	}
+	j.TestsPassed = new(firstFailed(j.Checks) == nil)
+	return nil
+}
+
+func firstFailed(checks []job.Check) *job.Check {
+	if i := slices.IndexFunc(checks, func(c job.Check) bool { return !c.Passed }); i >= 0 {
+		return &checks[i]
+	}
+	return nil
+}
+
+// hearAgent believes the agent when it speaks against its own work, and
+// reports whether it said that tests fail.
+func (j *judge) hearAgent() (failing bool) {
+	report := j.Judgement.Report
+	if report == nil {
+		return false
+	}
+	if len(j.commands) == 0 {
+		j.TestsPassed = &report.TestsPassed
+	}
+	blockers := slices.DeleteFunc(slices.Clone(report.Blockers), func(b string) bool {
+		return slices.Contains([]string{"", "none", "n/a"}, strings.ToLower(strings.Trim(b, " .")))
+	})
+	if len(blockers) > 0 {
+		j.find(job.Blocked, "the agent reports: %s", job.Clip(strings.Join(blockers, "; "), 1000))
+		j.hopeless = true
+	} else if !report.TestsPassed {
+		j.find(job.Blocked, "the agent reports that tests do not pass")
+	}
+	return !report.TestsPassed
+}

@@ -1,0 +1,144 @@
+package acceptance
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"path/filepath"
+
+	"subagy/internal/job"
+	"subagy/worktree"
+	"subagy/worktree/site"
+)
+
+// Lab is a tree that no agent touches, in which checks run on commits. So an
+// ignored file or a patched dependency cannot make a broken branch pass.
+type Lab struct {
+	scratch   *worktree.Scratch
+	site      *site.Site
+	recipe    site.Recipe
+	installed string // the commit whose dependencies are in the tree
+
+	ready chan struct{}
+	err   error // of getting ready
+}
+
+// OpenLab starts to ready scratch, which is at's tree, with the commit base.
+// It returns at once, since an agent is usually at work meanwhile. See
+// worktree.Tree.Fill for trusted.
+func OpenLab(ctx context.Context, scratch *worktree.Scratch, at *site.Site, recipe site.Recipe, base string, trusted bool, logs string) *Lab {
+	l := &Lab{scratch: scratch, site: at, recipe: recipe, installed: base, ready: make(chan struct{})}
+	go func() {
+		defer close(l.ready)
+		if l.err = scratch.Show(ctx, base, trusted, nil); l.err != nil {
+			return
+		}
+		var readied site.Readied
+		readied, l.err = at.Ready(ctx, recipe, base, filepath.Join(logs, "check-setup"), func() {})
+		if l.err == nil && !readied.Pristine {
+			l.err = scratch.Keep(ctx)
+		}
+	}()
+	return l
+}
+
+// Wait returns once the lab is ready, or has failed to be.
+func (l *Lab) Wait() error {
+	<-l.ready
+	return l.err
+}
+
+// Trial is a set of checks to run on a commit.
+type Trial struct {
+	Commit   string
+	Commands []site.Command
+	Logs     string   // the start of each log's path
+	Changed  []string // what the work under test changed
+
+	// KeepDependencies leaves the installed ones as they are, for a commit that
+	// is a part of the one checked last.
+	KeepDependencies bool
+	UntilFailure     bool
+	Starting         func(site.Command)
+	Finished         func(job.Check)
+}
+
+// Check runs a trial. If the commit's dependencies cannot be installed, that
+// failed command is the only result.
+func (l *Lab) Check(ctx context.Context, t Trial) ([]job.Check, error) {
+	if err := l.Wait(); err != nil {
+		return nil, err
+	}
+	if err := l.show(ctx, t); err != nil {
+		return nil, err
+	}
+	if !t.KeepDependencies {
+		if failed, err := l.install(ctx, t); err != nil {
+			return nil, err
+		} else if failed != nil {
+			return []job.Check{*failed}, nil
+		}
+	}
+
+	var checks []job.Check
+	hidden := l.staleCopies(t.Changed)
+	for i, command := range t.Commands {
+		if t.Starting != nil {
+			t.Starting(command)
+		}
+		check, err := l.site.Run(ctx, command, fmt.Sprintf("%s-%d.log", t.Logs, i+1), hidden...)
+		if err != nil {
+			return nil, err
+		}
+		checks = append(checks, check)
+		if t.Finished != nil {
+			t.Finished(check)
+		}
+		if t.UntilFailure && !check.Passed {
+			break
+		}
+	}
+	return checks, nil
+}
+
+func (l *Lab) show(ctx context.Context, t Trial) error {
+	if err := l.scratch.Show(ctx, t.Commit, false, t.Changed); err != nil {
+		return err
+	}
+	_, err := l.scratch.FillSubmodules(ctx, l.scratch.Root)
+	return err
+}
+
+func (l *Lab) install(ctx context.Context, t Trial) (*job.Check, error) {
+	commands, err := l.site.Installs(ctx, l.recipe, l.installed, t.Commit)
+	if err != nil || len(commands) == 0 {
+		return nil, err
+	}
+	if failed, err := l.site.RunAll(ctx, commands, t.Logs+"-install"); failed != nil || err != nil {
+		return failed, err
+	}
+	l.installed = t.Commit
+	if err := l.scratch.Keep(ctx); err != nil {
+		return nil, err
+	}
+	return nil, l.show(ctx, t) // undo what installing did to tracked files
+}
+
+// staleCopies lists the checkout's own copies of changed files. A check that
+// reaches one, by an absolute path or an install that we do not know of, would
+// test the wrong code; unable to read it, it fails instead.
+func (l *Lab) staleCopies(changed []string) []string {
+	const most = 200
+	var stale []string
+	for _, name := range changed[:min(len(changed), most)] {
+		full := filepath.Join(l.scratch.Root, name)
+		if real, err := filepath.EvalSymlinks(full); err != nil || real != full {
+			continue // hiding a link would hide what it points to
+		}
+		stale = append(stale, full)
+		if path.Ext(name) == ".py" {
+			stale = append(stale, filepath.Join(filepath.Dir(full), "__pycache__"))
+		}
+	}
+	return stale
+}

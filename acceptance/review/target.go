@@ -1,0 +1,135 @@
+// Package review freezes what a reviewer is to see, and makes one checked
+// answer of what it says about each part.
+package review
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"subagy/internal/job"
+	"subagy/worktree"
+)
+
+// The values of --scope.
+const (
+	Auto        = "auto"
+	WorkingTree = "working-tree"
+	Staged      = "staged"
+	Unstaged    = "unstaged"
+	Branch      = "branch"
+)
+
+// Scopes lists them.
+var Scopes = []string{Auto, WorkingTree, Staged, Unstaged, Branch}
+
+// Target is a frozen diff, in parts that each fit one prompt. It has none if
+// there is nothing to review.
+type Target struct {
+	Spec     job.ReviewSpec
+	Parts    []string
+	Warnings []string
+}
+
+// OfJob freezes a job's changes.
+func OfJob(ctx context.Context, repo worktree.Repo, j *job.Job) (*Target, error) {
+	t := &Target{Spec: job.ReviewSpec{Target: fmt.Sprintf("job %s (%s)", j.ID, j.Title), Commit: j.Work.Head}}
+	if j.Work.Base == j.Work.Head {
+		return t, nil
+	}
+	return t, t.split(ctx, repo, j.Work.Base, j.Work.Head, nil)
+}
+
+// OfCheckout freezes a scope of the checkout, or its branch since base. It
+// leaves nothing in the repository.
+func OfCheckout(ctx context.Context, checkout worktree.Checkout, scope, base string) (*Target, error) {
+	switch {
+	case !slices.Contains(Scopes, scope):
+		return nil, job.Errorf(job.ExitUsage, "unknown scope %q", scope).Hintf("Use one of: %s.", strings.Join(Scopes, ", "))
+	case base != "" && scope != Auto && scope != Branch:
+		return nil, job.Errorf(job.ExitUsage, "--base does not go with --scope %s", scope).Hintf("Give one of them.")
+	case checkout.Plain || checkout.Bare:
+		return nil, job.Errorf(job.ExitNoRepository, "%s is not a git checkout, so there is no diff to review", checkout.Dir).
+			Hintf("Run it in a checkout, or use: sub-agy ask")
+	}
+	trial, done, err := checkout.Trial()
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+	checkout.Repo = trial
+
+	if base == "" && scope != Branch {
+		t, err := ofEdits(ctx, &checkout, scope)
+		if err != nil || scope != Auto || len(t.Parts)+len(t.Spec.Skipped) > 0 || checkout.Head == "" {
+			return t, err
+		}
+	}
+	return ofBranch(ctx, &checkout, base)
+}
+
+func ofEdits(ctx context.Context, checkout *worktree.Checkout, scope string) (*Target, error) {
+	frozen, err := checkout.Freeze(ctx, "Under review")
+	if err != nil {
+		return nil, err
+	}
+	t := &Target{Spec: job.ReviewSpec{Target: "the working tree"}}
+	from, to := checkout.Head, frozen.Commit
+	if from == "" {
+		if from, err = checkout.EmptyTree(ctx); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case (scope == Staged || scope == Unstaged) && frozen.Staged == "":
+		return nil, job.Errorf(job.ExitFailure, "the index has unresolved conflicts").Hintf("Resolve them, or use --scope working-tree.")
+	case scope == Staged:
+		t.Spec.Target = "the staged changes"
+		return t, t.split(ctx, checkout.Repo, from, frozen.Staged, nil)
+	case scope == Unstaged:
+		t.Spec.Target, from = "the unstaged changes", frozen.Staged
+	}
+	for _, left := range frozen.LeftOut {
+		t.skip(left.Path, left.Why)
+	}
+	return t, t.split(ctx, checkout.Repo, from, to, frozen.Untracked)
+}
+
+// defaultBases are tried in order when no base is given.
+var defaultBases = []string{"origin/HEAD", "main", "origin/main", "master", "origin/master", "trunk", "origin/trunk"}
+
+func ofBranch(ctx context.Context, checkout *worktree.Checkout, base string) (*Target, error) {
+	names := []string{base}
+	if base == "" {
+		names = defaultBases
+	}
+	var commit, branch string
+	for _, base = range names {
+		var err error
+		if commit, branch, err = checkout.Resolve(ctx, base); err != nil {
+			return nil, err
+		} else if commit != "" {
+			break
+		}
+	}
+	if commit == "" || checkout.Head == "" {
+		return nil, job.Errorf(job.ExitUsage, "there is no commit named %s to review against", strings.Join(names, " or ")).Hintf("Name one with --base.")
+	}
+	if base == "origin/HEAD" && branch != "" {
+		base = worktree.Short(branch)
+	}
+	fork, err := checkout.MergeBase(ctx, commit, checkout.Head)
+	if err != nil {
+		return nil, err
+	}
+	if fork == "" {
+		return nil, job.Errorf(job.ExitFailure, "HEAD and %s have no commit in common", base).
+			Hintf("Name another with --base. In a shallow clone, run: git fetch --unshallow")
+	}
+	t := &Target{Spec: job.ReviewSpec{Target: "the branch against " + base}}
+	if edits, _ := checkout.Uncommitted(ctx); len(edits) > 0 {
+		t.Warnings = append(t.Warnings, "Uncommitted edits are left out of this review: "+job.Few(edits))
+	}
+	return t, t.split(ctx, checkout.Repo, fork, checkout.Head, nil)
+}

@@ -1,0 +1,112 @@
+package site
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+
+	"subagy/worktree"
+)
+
+// installers are the JavaScript package managers, by their lock files.
+var installers = []struct{ lock, command string }{
+	{"pnpm-lock.yaml", "pnpm install --no-frozen-lockfile --prefer-offline --config.confirmModulesPurge=false"},
+	{"yarn.lock", "yarn install"},
+	{"bun.lock", "bun install"},
+	{"bun.lockb", "bun install"},
+	{"npm-shrinkwrap.json", npmInstall},
+	{"package-lock.json", npmInstall},
+}
+
+const npmInstall = "npm install --no-save --no-audit --no-fund --prefer-offline"
+
+// otherManifests declare dependencies that only setup knows how to install.
+var otherManifests = []string{
+	"pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock",
+	"Gemfile", "Gemfile.lock", "composer.json", "composer.lock", "go.mod", "Cargo.toml", "mix.exs",
+}
+
+// Installs returns the commands that bring the dependencies installed for one
+// commit up to those of another, which the tree holds. The project's own setup
+// does that if it has one.
+func (s *Site) Installs(ctx context.Context, recipe Recipe, from, to string) ([]Command, error) {
+	changes, err := s.Tree.Changes(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	var commands []Command
+	stale := false
+	for _, change := range changes {
+		name := path.Base(change.Path)
+		isLock := slices.ContainsFunc(installers, func(i struct{ lock, command string }) bool { return i.lock == name })
+		switch {
+		case slices.Contains(otherManifests, name), strings.HasPrefix(name, "requirements") && path.Ext(name) == ".txt":
+			stale = true
+		case isLock || name == "package.json" && !reflect.DeepEqual(s.needs(ctx, change.Old), s.needs(ctx, change.New)):
+			stale = true
+			if install, ok := s.installer(path.Dir(change.Path)); ok && !slices.Contains(commands, install) {
+				commands = append(commands, install)
+			}
+		}
+	}
+	if stale {
+		commands = append(recipe.setup(), commands...)
+	}
+	return commands, nil
+}
+
+// DependencyFields are the keys of package.json that say what to install.
+var DependencyFields = []string{
+	"dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "overrides", "resolutions",
+}
+
+// Manifest reads the top level of a package.json. One that is absent or broken is empty.
+func Manifest(ctx context.Context, repo worktree.Repo, entry worktree.Entry) map[string]any {
+	fields := map[string]any{}
+	if entry.Regular() {
+		text, _ := repo.Blob(ctx, entry.ID)
+		_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &fields)
+	}
+	return fields
+}
+
+// needs is the part of a package.json that decides what node_modules holds.
+// Its name counts, since a workspace is linked in under it.
+func (s *Site) needs(ctx context.Context, entry worktree.Entry) []any {
+	manifest := Manifest(ctx, s.Tree.Repo, entry)
+	needs := []any{manifest["name"], manifest["workspaces"], manifest["bin"]}
+	for _, field := range DependencyFields {
+		needs = append(needs, manifest[field])
+	}
+	return needs
+}
+
+// installer finds the package manager for the package in dir: that of the
+// nearest lock file, or else npm beside the nearest installed modules. A
+// package with neither, such as a test's fixture, needs none unless it is at the top.
+func (s *Site) installer(dir string) (Command, bool) {
+	has := func(dir, name string) bool {
+		_, err := os.Lstat(filepath.Join(s.Tree.Dir, dir, name))
+		return err == nil
+	}
+	for at := dir; ; at = path.Dir(at) {
+		if has(at, "package.json") {
+			for _, installer := range installers {
+				if has(at, installer.lock) {
+					return Command{installer.command, at}, true
+				}
+			}
+			if has(at, "node_modules") || at == "." {
+				return Command{npmInstall, at}, true
+			}
+		}
+		if at == "." {
+			return Command{}, false
+		}
+	}
+}
