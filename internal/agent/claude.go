@@ -14,7 +14,7 @@ import (
 var claudeProgram = program{
 	name:    "claude",
 	install: "Install or update Claude Code with `npm install -g @anthropic-ai/claude-code`.",
-	signIn:  "Run `claude` and sign in with /login, or set ANTHROPIC_API_KEY.",
+	signIn:  "Run `claude` and sign in with /login, or set ANTHROPIC_API_KEY, or CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`.",
 	models:  "`/model` in Claude Code lists the models of your account.",
 }
 

@@ -21,6 +21,7 @@ var codexProgram = program{
 // codex is the adapter for OpenAI's Codex.
 type codex struct{}
 
+// Needs takes all of ~/.codex, settings too: it cannot otherwise save its login.
 func (codex) Needs() Needs {
 	home := stateDir("CODEX_HOME", ".codex")
 	return Needs{

@@ -92,7 +92,7 @@ func conformFailures(t *testing.T, s subject) {
 func conformNoResult(t *testing.T, s subject) {
 	replay(t, s, withReport(), "", Exit{}).expect(t, job.NoResult, true)
 	cut := s.work[:strings.LastIndex(strings.TrimSpace(s.work), "\n")+1]
-	for want, exit := range map[job.Reason]Exit{job.NoResult: {Code: 137}, job.Timeout: {Code: 143, TimedOut: true}} {
+	for want, exit := range map[job.Reason]Exit{job.NoResult: {Code: 137, Stderr: "status 401"}, job.Timeout: {Code: 143, TimedOut: true}} {
 		a := replay(t, s, withReport(), cut, exit)
 		a.expect(t, want, true)
 		contains(t, a.Answer.Text, narration)

@@ -27,6 +27,7 @@ priority = 999
 // gemini is the adapter for Gemini CLI.
 type gemini struct{}
 
+// Needs takes all of ~/.gemini, settings too: it hangs unless it can make files there.
 func (gemini) Needs() Needs {
 	return Needs{
 		Env:  append([]string{"GEMINI_CLI_HOME", "GEMINI_MODEL"}, googleEnv...),
@@ -64,11 +65,21 @@ func (g gemini) Begin(req Request) (Launch, Stream, error) {
 	}
 	args.set("-m", req.Model)
 	args.set("--resume", req.Conversation)
-	launch := Launch{Args: args, Stdin: prompt, Announces: true}
+	launch := Launch{Args: args, Stdin: escapeMentions(prompt), Announces: true}
 	if req.Confined {
 		launch.Env = []string{"GEMINI_SANDBOX=false"}
 	}
 	return launch, &geminiStream{newRecord(&geminiProgram, req)}, nil
+}
+
+// escapeMentions keeps Gemini CLI from taking @word for a file, which it would
+// inline, after rewriting the word as any path that contains it. It has no
+// switch for that and leaves the backslashes in, so the model is told of them.
+func escapeMentions(prompt string) string {
+	if !strings.Contains(prompt, "@") {
+		return prompt
+	}
+	return render("escaped.md", strings.ReplaceAll(prompt, "@", `\@`))
 }
 
 type geminiLine struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"syscall"
 	"time"
 
 	"subagy/internal/job"
@@ -76,7 +77,8 @@ func (r *record) explain(exit Exit) *job.Failure {
 	if flag := patterns().badFlag.FindString(exit.Stderr); flag != "" && !r.started {
 		return r.failure(job.NotInstalled, r.name+" is too old: "+flag)
 	}
-	if reason, words := diagnose(r.fault, exit.Stderr); reason != "" {
+	killed := !r.answered && exit.Code == 128+int(syscall.SIGKILL) // so stderr tells only of errors that it got over
+	if reason, words := diagnose(r.fault, exit.Stderr); reason != "" && !killed {
 		if r.fault != "" && words != r.fault {
 			words = r.fault + " (" + words + ")"
 		}

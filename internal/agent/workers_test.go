@@ -61,6 +61,12 @@ func TestGeminiAnswersAfterItsLastTool(t *testing.T) {
 	equal(t, "report", string(a.Answer.Structured), "")
 }
 
+func TestGeminiGetsNoMentions(t *testing.T) {
+	launch, _ := begin(t, gemini{}, Request{Prompt: `See @a.txt and \@b.`})
+	contains(t, launch.Stdin, `See \@a.txt and \\@b.`, "backslash")
+	equal(t, "unescaped", strings.Count(launch.Stdin, "@"), strings.Count(launch.Stdin, `\@`))
+}
+
 func TestCommandAnswersWithItsLastJSONLine(t *testing.T) {
 	a := replay(t, backends["command"], withReport(), "one\n{\"log\":1}\n"+report+"\nbye\n", Exit{})
 	equal(t, "report", string(a.Answer.Structured), report)
