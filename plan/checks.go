@@ -12,7 +12,7 @@ var (
 	unaryTestPattern  = lazy(`^\[(?:\[\s|\s+(?:!\s+)?(?:-[a-zA-Z]\s|"?\$|\\\())`)
 	binaryTestPattern = lazy(`^\[\s+(?:!\s+)?(?:"[^"]*"|'[^']*'|[^\s"',]+)\s+(?:==?|!=|-(?:eq|ne|lt|le|gt|ge|nt|ot|ef))\s`)
 	mappingPattern    = lazy(`^\{? ?[\w-]+:(?:\s|$)`)
-	loneWordPattern   = lazy(`^\[\s+(?:"[^"$` + "`" + `]*"|'[^']*'|[\w./-]+)\s+\]$`)
+	loneWordPattern   = lazy(`^\[\s+(?:"(?:[^"$]|\$[^("]* )[^"]*"|'[^']*'|[\w./-]+)\s+\]$`)
 )
 
 // isShellTest tells the shell's [ -f x ] and [[ ... ]] from a list.

@@ -50,8 +50,9 @@ func divide(text string) (document, error) {
 	if fence != "" {
 		body = unfence(body, fence)
 	}
+	margin := open.margin()
 	for i, l := range body {
-		body[i].raw = strings.TrimPrefix(l.raw, open.margin())
+		body[i].raw = strings.TrimPrefix(l.raw, margin)
 	}
 	return withBody(doc, body)
 }
@@ -92,7 +93,7 @@ func onlyKeys(lines []line) bool {
 		if base < 0 && isKey {
 			base = l.indent
 		}
-		if base < 0 || l.indent <= base && !isKey && !isItem && l.text != "]" {
+		if base < 0 || l.indent <= base && !isKey && !isItem && !closes(l.text) {
 			return false
 		}
 	}

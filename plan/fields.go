@@ -8,6 +8,7 @@ type field struct {
 	kind kind
 	head line // the key's own line, with only its value left to read
 	rest []line
+	open bool // head starts a [list] that goes on below
 }
 
 // fieldsOf divides a header at its keys.
@@ -17,7 +18,7 @@ func fieldsOf(header []line) ([]field, error) {
 		last   *field
 		seen   = map[string]int{}
 	)
-	for _, l := range header {
+	for i, l := range header {
 		if last == nil && isRemark(l.text) {
 			continue
 		}
@@ -28,7 +29,7 @@ func fieldsOf(header []line) ([]field, error) {
 			}
 			continue
 		}
-		f := field{key: strings.ToLower(name), head: l.with(value)}
+		f := field{key: strings.ToLower(name), head: l.with(value), rest: header[i+1 : i+1]}
 		if f.kind = kindOf(f.key); f.kind == 0 {
 			if key, ok := meant(name); ok {
 				return nil, l.errorf("unknown key %q, which looks like a slip for %q", name, key).
@@ -42,6 +43,7 @@ func fieldsOf(header []line) ([]field, error) {
 			return nil, l.errorf("%s is given twice, first on line %d", f.key, first).Hintf("Join the two under one key.")
 		}
 		seen[f.key] = l.number
+		f.open = strings.HasPrefix(f.head.text, "[") && !strings.HasSuffix(cutComment(f.head.text), "]")
 		fields = append(fields, f)
 		last = &fields[len(fields)-1]
 	}
@@ -62,9 +64,7 @@ func (f *field) take(l line) error {
 		return notInHeader(l)
 	}
 	_, isItem := cutItem(l.text)
-	bracketed := strings.HasPrefix(f.head.text, "[") && !strings.Contains(f.head.text, "]")
-	closes := strings.Trim(l.text, "]},") == ""
-	if l.indent <= f.head.indent && !isItem && !isRemark(l.text) && !bracketed && !closes {
+	if l.indent <= f.head.indent && !isItem && !isRemark(l.text) && !f.open && !closes(l.text) {
 		return notInHeader(l)
 	}
 	f.rest = append(f.rest, l)
@@ -78,15 +78,29 @@ func notInHeader(l line) error {
 
 // vetContext refuses a key of ours that is indented under an unknown one.
 func (f field) vetContext() error {
-	if v := f.head.text; isBlockMark(v) || strings.HasPrefix(v, `"`) || strings.HasPrefix(v, "'") {
+	if f.open || opensText(f.head.text) {
 		return nil
 	}
+	text := -1 // the indent of an item whose further lines are only text
 	for _, l := range f.rest {
+		if l.text == "" || text >= 0 && l.indent > text {
+			continue
+		}
 		if enforces(l) {
 			return buriedKey(l)
 		}
+		text = -1
+		value, _ := cutBullet(l.text)
+		if _, nested, ok := cutKey(value); opensText(value) || ok && opensText(strings.TrimSpace(nested)) {
+			text = l.indent
+		}
 	}
 	return nil
+}
+
+// opensText reports whether value starts a block or a quotation.
+func opensText(value string) bool {
+	return isBlockMark(value) || strings.HasPrefix(value, `"`) || strings.HasPrefix(value, "'")
 }
 
 func buriedKey(l line) error {
@@ -99,8 +113,9 @@ func buriedKey(l line) error {
 func (f field) typed() string {
 	var text strings.Builder
 	text.WriteString(f.head.raw)
+	margin := f.head.margin()
 	for _, l := range f.rest {
-		text.WriteString("\n" + strings.TrimPrefix(l.raw, f.head.margin()))
+		text.WriteString("\n" + strings.TrimPrefix(l.raw, margin))
 	}
 	return strings.TrimSpace(text.String())
 }

@@ -133,7 +133,7 @@ func (r *reader) span(l line, in *nesting) (int, error) {
 			if c == in.quote {
 				in.quote = 0
 			}
-		case r.kind == commands && (c == '\'' || c == '"'), (c == '`' || c == '"') && strings.ContainsRune(rest, c):
+		case r.kind == commands && (c == '\'' || c == '"'), (c == '`' || c == '"') && previous == ' ' && strings.ContainsRune(rest, c):
 			in.quote = c
 		case c == '#' && previous == ' ' && i > 0 && r.kind != prose:
 			return i, nil

@@ -1,10 +1,6 @@
 package plan
 
-import (
-	"strings"
-	"unicode"
-	"unicode/utf8"
-)
+import "strings"
 
 // item is one entry of a field's value.
 type item struct {
@@ -127,6 +123,8 @@ func (r *reader) plain(first line, indent int, bulleted bool) error {
 	value := text.String()
 	if r.kind == paths || r.kind == setting {
 		value = cutComment(value)
+	} else if r.kind == title {
+		value, _, _ = strings.Cut(value, " # ")
 	}
 	switch {
 	case isNull(cutComment(value)):
@@ -145,7 +143,7 @@ func (r *reader) joint(last, l line) (string, error) {
 	switch {
 	case r.kind == commands:
 		return commandJoint(last, l, isItem)
-	case r.kind == paths && (isItem || !last.wrapsTo(l) || cutComment(last.text) != last.text || !strings.Contains(last.text+l.text, " ")):
+	case r.kind == paths && (isItem || !last.wrapsTo(l) || cutComment(last.text) != last.text || !strings.Contains(strings.TrimSpace(last.raw)+l.text, " ")):
 		return "", nil
 	case isItem && !last.wrapsTo(l):
 		return "", nil
@@ -192,45 +190,4 @@ func (r *reader) isRemark(text string) bool {
 		return text == "" || text == "#" || strings.HasPrefix(text, "# ")
 	}
 	return isRemark(text)
-}
-
-// cutItem is cutBullet where an item is due, so a dash needs no space after it.
-func cutItem(text string) (string, bool) {
-	if rest, ok := cutBullet(text); ok {
-		return rest, true
-	}
-	rest, dashed := strings.CutPrefix(text, "-")
-	if r, _ := utf8.DecodeRuneInString(rest); dashed && (unicode.IsLetter(r) || strings.ContainsRune("./*\"'`", r)) {
-		return rest, true
-	}
-	return text, false
-}
-
-func isListKey(l line) bool {
-	name, _, _ := cutKey(l.text)
-	return kindOf(strings.ToLower(name)).isList()
-}
-
-func isNull(text string) bool {
-	return text == "~" || text == "null" || text == "Null" || text == "NULL"
-}
-
-// cutComment drops a trailing comment: a # after a space.
-func cutComment(text string) string {
-	for i := 1; i < len(text); i++ {
-		if text[i] == '#' && (text[i-1] == ' ' || text[i-1] == '\t') {
-			return strings.TrimSpace(text[:i])
-		}
-	}
-	return text
-}
-
-var wrappedPattern = lazy("^(?:`([^`]+)`|``([^`]+)``|```([^`\n]+)```|“([^“”]+)”|‘([^‘’]+)’)(?:[ \t]+#.*)?$")
-
-// unwrap drops backticks or typographic quotes that enclose the whole of text.
-func unwrap(text string) string {
-	if m := wrappedPattern().FindStringSubmatch(text); m != nil {
-		return strings.TrimSpace(strings.Join(m[1:], ""))
-	}
-	return text
 }

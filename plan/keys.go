@@ -40,7 +40,7 @@ func (k kind) isList() bool { return k == prose || k == paths || k == commands }
 
 // meant returns the known key that an unknown one is a slip for.
 func meant(name string) (string, bool) {
-	name = strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(name))
+	name = strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '_' || r == '-' || r == ' ' }), "")
 	switch name {
 	case "mode", "modal", "score", "slope", "alter", "tile", "roof":
 		return "", false // a letter away from a key, but words of their own
@@ -58,7 +58,7 @@ func meant(name string) (string, bool) {
 
 var (
 	keyPattern      = lazy(`^["']?([\pL_$][\pL\pN_./ -]*?)["']?[\s\pZ]*([:：])`)
-	looseKeyPattern = lazy(`(?i)^[-*{"'\s]*(?:scope|checks|proof|acceptance|constraints)[*"'\s]*[:：=]`)
+	looseKeyPattern = lazy(`^(?i:[-*{"'\s]*(?:scope|checks|proof|acceptance|constraints)[*"'\s]*[:：=])|^(?:scope|checks|proof)\s*(?:\[|$)`)
 )
 
 // cutKey splits "key: value". Only a known key may do without the space, so

@@ -81,10 +81,54 @@ func isRemark(text string) bool {
 	return text == "" || text[0] == '#'
 }
 
+// closes reports whether text only closes brackets.
+func closes(text string) bool { return strings.Trim(text, "]},") == "" }
+
 var bulletPattern = lazy(`^(?:-$|(?:[-*+–—]|\d{1,9}[.)])[\s\pZ]+|[•·・]|\d{1,9}[、）．])[\s\pZ]*(?:\[[ xX]\]\s+)?`)
 
 // cutBullet returns text without its bullet or number, and whether it had one.
 func cutBullet(text string) (string, bool) {
 	bullet := bulletPattern().FindString(text)
 	return text[len(bullet):], bullet != ""
+}
+
+// cutItem is cutBullet where an item is due, so a dash needs no space after it.
+func cutItem(text string) (string, bool) {
+	if rest, ok := cutBullet(text); ok {
+		return rest, true
+	}
+	rest, dashed := strings.CutPrefix(text, "-")
+	if r, _ := utf8.DecodeRuneInString(rest); dashed && (unicode.IsLetter(r) || strings.ContainsRune("./*\"'`", r)) {
+		return rest, true
+	}
+	return text, false
+}
+
+func isListKey(l line) bool {
+	name, _, _ := cutKey(l.text)
+	return kindOf(strings.ToLower(name)).isList()
+}
+
+func isNull(text string) bool {
+	return text == "~" || text == "null" || text == "Null" || text == "NULL"
+}
+
+// cutComment drops a trailing comment: a # after a space.
+func cutComment(text string) string {
+	for i := 1; i < len(text); i++ {
+		if text[i] == '#' && (text[i-1] == ' ' || text[i-1] == '\t') {
+			return strings.TrimSpace(text[:i])
+		}
+	}
+	return text
+}
+
+var wrappedPattern = lazy("^(?:`([^`]+)`|``([^`]+)``|```([^`\n]+)```|“([^“”]+)”|‘([^‘’]+)’)(?:[ \t]+#.*)?$")
+
+// unwrap drops backticks or typographic quotes that enclose the whole of text.
+func unwrap(text string) string {
+	if m := wrappedPattern().FindStringSubmatch(text); m != nil {
+		return strings.TrimSpace(strings.Join(m[1:], ""))
+	}
+	return text
 }

@@ -24,7 +24,7 @@ func globsOf(entry string, room int) ([]string, *job.Error) {
 		return job.Errorf(job.ExitUsage, "the pattern %q %s", brief(entry), cause)
 	}
 	switch {
-	case pattern == "":
+	case strings.Trim(pattern, "{,}") == "":
 		return nil, refuse("names no path").Hintf("Write a path or a glob, such as src/**.")
 	case len(pattern) > maxPattern:
 		return nil, refuse("is too long").Hintf("Keep each pattern to %d bytes.", maxPattern)

@@ -28,8 +28,10 @@ func Warnings(p job.Plan) []string {
 		warn(list.key+" has what looks like prose, but is matched as a path: %s", list.entries, looksLikeProse)
 		warn(list.key+` has a \ between names, where a path needs /: %s`, list.entries, backslashPattern().MatchString)
 	}
-	warn("proof names files that scope does not let the job change: %s", p.Proof, outside(p.Scope))
-	warn("a failure before && does not stop a check of several lines; give that line a check of its own: %s", p.Checks, hidesFailure)
+	if len(p.Proof) <= 20 && len(p.Scope) <= 500 { // every pair is compared
+		warn("proof names files that scope does not let the job change: %s", p.Proof, outside(p.Scope))
+	}
+	warn("in a check of several lines, bash passes over a failure before && or after !; give that line a check of its own: %s", p.Checks, hidesFailure)
 	if len(p.Scope) == 0 && scopeLinePattern().MatchString(p.Body) {
 		warnings = append(warnings, "the task has a scope: line, which is enforced only in a header at the top of the plan")
 	}
@@ -66,10 +68,10 @@ func outside(scope []string) func(string) bool {
 	}
 }
 
-// hidesFailure reports whether a script has "a && b" before its last line.
-// Under bash -e, a failure of a is then passed over.
+// hidesFailure reports whether a script has "a && b" or "! a" before its last
+// line, where bash -e does not stop for it.
 func hidesFailure(command string) bool {
 	return earlyAndPattern().MatchString(strings.NewReplacer("\\\n", " ", "&&\n", "&& ").Replace(command))
 }
 
-var earlyAndPattern = lazy(`(?m)^[^#|\n]*&&[^|\n]*[^|\n ]\n`)
+var earlyAndPattern = lazy(`(?m)^(?:[^#|\n]*&&|! )[^|\n]*[^|\n ]\n`)

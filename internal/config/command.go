@@ -17,6 +17,9 @@ func VetCommand(command string) *job.Error {
 		return refuse("holds a control character").
 			Hintf(`In double quotes, \b and its like are escapes. Use single quotes around the whole command.`)
 	}
+	if i := strings.IndexAny(command, "\u00a0\u3000\u200b\"'"); i >= 0 && command[i] > unicode.MaxASCII {
+		return refuse("has a special space, which the shell takes for part of a word").Hintf("Type its spaces again.")
+	}
 	runs := false
 	for line := range strings.Lines(command) {
 		line = strings.TrimSpace(line)

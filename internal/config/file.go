@@ -73,19 +73,22 @@ func readSettings(path string) ([]setting, error) {
 func readText(path string) (string, error) {
 	r, err := os.Open(path)
 	if err != nil {
-		return "", errors.Unwrap(err)
+		return "", err
 	}
 	defer r.Close()
 	return textfile.Read(r, maxFileSize)
 }
 
 func (f *file) syntaxError(err error) error {
-	where := f.path
+	where, cause := f.path, strings.TrimPrefix(err.Error(), "toml: ")
 	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := decode.Position()
 		where = fmt.Sprintf("%s, line %d", f.path, line)
+		if strings.Contains(strings.Split(f.text, "\n")[line-1], "\u00a0") {
+			cause = "it has a no-break space, as in text copied from a web page"
+		}
 	}
-	return job.Errorf(job.ExitFailure, "%s: not valid TOML: %s", where, strings.TrimPrefix(err.Error(), "toml: ")).
+	return job.Errorf(job.ExitFailure, "%s: not valid TOML: %s", where, cause).
 		Hintf(`Write each key once, as key = "text" or key = ["a", "b"], with straight quotes. Text with a backslash goes in 'single quotes'.`)
 }
 

@@ -51,7 +51,7 @@ func (s setting) duration() (time.Duration, error) {
 func (s setting) effort() (string, error) {
 	effort := strings.ToLower(strings.TrimSpace(s.text))
 	if s.kind != unstable.String || effort != "" && !slices.Contains(Efforts, effort) {
-		return "", s.invalid("one of "+strings.Join(Efforts, ", "), `"high"`)
+		return "", s.invalid("one of "+strings.Join(Efforts, ", ")+", not "+strconv.Quote(job.Clip(s.text, 40)), `"high"`)
 	}
 	return effort, nil
 }
@@ -66,10 +66,10 @@ func (s setting) onOff() (bool, error) {
 	return false, s.invalid(`"on" or "off"`, `"on"`)
 }
 
-// list reads a list of strings, none blank. One string is a list of one.
+// list reads a list of strings, none blank. One string is a list of one, and "" of none.
 func (s setting) list(example string) ([]string, error) {
 	items := s.items
-	if s.kind != unstable.Array {
+	if s.kind != unstable.Array && (s.kind != unstable.String || s.text != "") {
 		items = []value{s.value}
 	}
 	list := []string{}
