@@ -115,7 +115,7 @@ func (s *agyStream) step(step agyStep) {
 		if step.Index != s.counted.Index {
 			s.counted = agyStep{Index: step.Index}
 		}
-		s.spend(minus(step.Usage, s.counted.Usage))
+		s.spend(*step.Usage.Minus(&s.counted.Usage))
 		s.counted.Usage = step.Usage
 	}
 }

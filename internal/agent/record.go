@@ -139,16 +139,9 @@ func (r *record) spend(u job.Usage) {
 // spendUpTo counts tokens from a figure that covers the whole conversation.
 func (r *record) spendUpTo(total job.Usage) {
 	if r.resuming() && cmp.Or(total.Total, total.Input+total.Output) >= r.req.Spent.Total {
-		total = minus(total, r.req.Spent)
+		total = *total.Minus(&r.req.Spent)
 	}
 	r.spend(total)
-}
-
-func minus(u, v job.Usage) job.Usage {
-	return job.Usage{
-		Input: u.Input - v.Input, Output: u.Output - v.Output, Thinking: u.Thinking - v.Thinking,
-		CacheRead: u.CacheRead - v.CacheRead, Total: u.Total - v.Total,
-	}
 }
 
 // deliver takes the structured answer, if one was asked for and this is an object.
