@@ -121,9 +121,10 @@ func (r *reader) plain(first line, indent int, bulleted bool) error {
 		last = r.next()
 	}
 	value := text.String()
-	if r.kind == paths || r.kind == setting {
+	switch r.kind {
+	case paths, setting:
 		value = cutComment(value)
-	} else if r.kind == title {
+	case title:
 		value, _, _ = strings.Cut(value, " # ")
 	}
 	switch {

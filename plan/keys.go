@@ -57,7 +57,7 @@ func meant(name string) (string, bool) {
 }
 
 var (
-	keyPattern      = lazy(`^["']?([\pL_$][\pL\pN_./ -]*?)["']?[\s\pZ]*([:：])`)
+	keyPattern      = lazy(`^(["']?)([\pL_$][\pL\pN_./ -]*?)(["']?)[\s\pZ]*([:：])`)
 	looseKeyPattern = lazy(`^(?i:[-*{"'\s]*(?:scope|checks|proof|acceptance|constraints)[*"'\s]*[:：=])|^(?:scope|checks|proof)\s*(?:\[|$)`)
 )
 
@@ -65,11 +65,11 @@ var (
 // that "npm run test:unit" is not taken for a key.
 func cutKey(text string) (name, value string, ok bool) {
 	m := keyPattern().FindStringSubmatch(text[:min(len(text), 200)])
-	if m == nil {
+	if m == nil || m[1] != m[3] {
 		return "", "", false
 	}
-	name, value = m[1], text[len(m[0]):]
-	spaced := value == "" || value != strings.TrimSpace(value) || m[2] == "："
+	name, value = m[2], text[len(m[0]):]
+	spaced := value == "" || value != strings.TrimSpace(value) || m[4] == "："
 	if !spaced && kindOf(strings.ToLower(name)) == 0 {
 		return "", "", false
 	}

@@ -70,6 +70,7 @@ func TestLists(t *testing.T) {
 		"scope:\n  - a,b.txt\n  - *\n  - null\n  - '~'":  {"a,b.txt", "*", "~"},
 		"  'scope' : a\n  tags: b":                       {"a"},
 		"scope:\n\u00a0\u00a0-\u00a0a":                   {"a"},
+		"acceptance: [\n\"a: b\"\n]":                     {"a: b"},
 		"scope: null":                                    {},
 		"acceptance:\n1. a\n2) b\n10、c":                  {"a", "b", "c"},
 		"acceptance:\n  - [ ] a\n  - [x] b\n  • c":       {"a", "b", "c"},
