@@ -12,6 +12,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"subagy/internal/job"
@@ -61,8 +62,12 @@ type Waiter struct {
 	OnHead func()
 	OnHold func(held bool)
 
-	slot, launch *proc.Lock
-	earlier      []store.Peer // running when this one got its slot
+	slot    *proc.Lock
+	earlier []store.Peer // running when this one got its slot
+
+	mu       sync.Mutex // Launched may be called while Acquire waits
+	launch   *proc.Lock
+	launched bool
 }
 
 // Acquire blocks until the job has a slot and is running.
@@ -128,7 +133,7 @@ func (w *Waiter) claim() (claimed bool, running []store.Peer, err error) {
 		if w.slot, err = proc.Acquire(w.Store.Home.Lock(w.Job.Place, slot)); err != nil {
 			return false, nil, err
 		}
-		if w.launch, err = proc.Acquire(w.Store.Home.Lock(w.Job.Place, launch)); err != nil {
+		if err := w.holdBackLater(); err != nil {
 			return false, nil, err
 		}
 	}
@@ -158,8 +163,24 @@ func (w *Waiter) AwaitLaunch(ctx context.Context) error {
 	return nil
 }
 
+func (w *Waiter) holdBackLater() (err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.launched {
+		w.launch, err = proc.Acquire(w.Store.Home.Lock(w.Job.Place, launch))
+	}
+	return err
+}
+
 // Launched lets later jobs start their agents.
-func (w *Waiter) Launched() { w.launch.Release() }
+func (w *Waiter) Launched() { w.releaseLaunch(true) }
+
+func (w *Waiter) releaseLaunch(launched bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.launch.Release()
+	w.launched = launched
+}
 
 // Pause gives up the slot until a quota resets, and then waits for one again,
 // ahead of every job that came later.
@@ -201,7 +222,7 @@ func (w *Waiter) hold(ctx context.Context, until time.Time) error {
 // those woken will take it for dead.
 func (w *Waiter) Leave() {
 	w.slot.Release()
-	w.launch.Release()
+	w.releaseLaunch(false)
 	w.Turn.Release()
-	w.slot, w.launch = nil, nil
+	w.slot = nil
 }

@@ -44,12 +44,8 @@ func (r Repo) Combine(ctx context.Context, ours, theirs, message string) (string
 	return commit, merged, err
 }
 
-// Standing tells how head would merge into the target ref now. It is nil if that ref is gone.
-func (r Repo) Standing(ctx context.Context, target, base, head string) (*job.Merge, error) {
-	tip, err := r.Commit(ctx, target)
-	if tip == "" {
-		return nil, err
-	}
+// Standing tells how the work from base to head would merge into the ref target, now at tip.
+func (r Repo) Standing(ctx context.Context, target, tip, base, head string) (*job.Merge, error) {
 	standing := &job.Merge{Clean: true, Conflicts: []string{}, Target: Short(target)}
 	if tip == base {
 		return standing, nil

@@ -74,6 +74,17 @@ func (r Repo) Commit(ctx context.Context, name string) (string, error) {
 	return resolve(ctx, r.git, name+"^{commit}")
 }
 
+// Tips returns the commit at each ref, or "" where there is none.
+func (r Repo) Tips(ctx context.Context, refs ...string) ([]string, error) {
+	tips, err := r.git("cat-file", "--batch-check=%(objectname)").input(strings.Join(refs, "\n") + "\n").lines(ctx)
+	for i, tip := range tips {
+		if strings.Contains(tip, " ") { // "NAME missing"
+			tips[i] = ""
+		}
+	}
+	return tips, err
+}
+
 // Resolve is Commit for a name that the user typed in this checkout. It also
 // returns the name's full form if it is a branch, local or remote.
 func (c *Checkout) Resolve(ctx context.Context, name string) (commit, branch string, err error) {
@@ -141,6 +152,12 @@ func (r Repo) Contains(ctx context.Context, commit, ancestor string) (bool, erro
 	return r.git("merge-base", "--is-ancestor", ancestor, commit).ask(ctx)
 }
 
+// ownIdentity signs commits for a user who has told git no name.
+var ownIdentity = []string{
+	"GIT_AUTHOR_NAME=sub-agy", "GIT_AUTHOR_EMAIL=sub-agy@localhost",
+	"GIT_COMMITTER_NAME=sub-agy", "GIT_COMMITTER_EMAIL=sub-agy@localhost",
+}
+
 // NewCommit makes a commit that no hook, signing key or missing identity can stop.
 func (r Repo) NewCommit(ctx context.Context, tree, message string, parents ...string) (string, error) {
 	args := []string{"commit-tree", "--no-gpg-sign", tree}
@@ -152,10 +169,7 @@ func (r Repo) NewCommit(ctx context.Context, tree, message string, parents ...st
 	if err == nil || ctx.Err() != nil {
 		return commit, err
 	}
-	return r.git(args...).input(message).with(
-		"GIT_AUTHOR_NAME=sub-agy", "GIT_AUTHOR_EMAIL=sub-agy@localhost",
-		"GIT_COMMITTER_NAME=sub-agy", "GIT_COMMITTER_EMAIL=sub-agy@localhost",
-	).text(ctx)
+	return r.git(args...).input(message).with(ownIdentity...).text(ctx)
 }
 
 // Blob returns a file's content, given its id or as COMMIT:PATH.
@@ -166,4 +180,15 @@ func (r Repo) Blob(ctx context.Context, name string) (string, error) {
 // Files lists every path in a commit.
 func (r Repo) Files(ctx context.Context, commit string) ([]string, error) {
 	return r.git("ls-tree", "-r", "-z", "--full-tree", "--name-only", commit).fields(ctx)
+}
+
+// Init makes a repository of the files in dir, with one commit on main.
+func Init(ctx context.Context, dir, message string) error {
+	if err := git(dir, "init", "--quiet", "--template=", "--initial-branch=main").run(ctx); err != nil {
+		return err
+	}
+	if err := git(dir, "add", "--all").run(ctx); err != nil {
+		return err
+	}
+	return git(dir, "commit", "--quiet", "--no-gpg-sign", "--message", message).with(ownIdentity...).run(ctx)
 }

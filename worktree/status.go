@@ -69,6 +69,15 @@ func (t *Tree) status(ctx context.Context) (*status, error) {
 	return s, nil
 }
 
+// Edits names the files that differ from what the tree was filled with.
+func (t *Tree) Edits(ctx context.Context) ([]string, error) {
+	found, err := t.status(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(found.modified, found.deleted, found.untracked, found.ignored), nil
+}
+
 // edits is what to do about a status.
 type edits struct {
 	add, remove []string
@@ -166,6 +175,18 @@ func NewPathSet(paths []string) PathSet {
 		set[path.Clean(name)] = true
 	}
 	return set
+}
+
+// Meets reports whether a path of either set is covered by the other.
+func (s PathSet) Meets(other PathSet) bool {
+	for _, pair := range [][2]PathSet{{s, other}, {other, s}} {
+		for name := range pair[0] {
+			if pair[1].Covers(name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // Covers reports whether name is in the set, or inside a folder that is.

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -27,6 +28,25 @@ func (t *Tree) FillSubmodules(ctx context.Context, source string) (empty []strin
 		}
 	}
 	return empty, nil
+}
+
+// FollowSubmodules brings the submodules to the commits that the index now
+// names, after a merge. One that holds edits is left as it is.
+func (t *Tree) FollowSubmodules(ctx context.Context) error {
+	base, err := t.baseline()
+	if err != nil || !exists(filepath.Join(t.Dir, ".gitmodules")) {
+		return err
+	}
+	if _, err := t.FillSubmodules(ctx, t.Root); err != nil {
+		return err
+	}
+	for i, sub := range t.submodules {
+		if was := slices.IndexFunc(base.Submodules, func(s submodule) bool { return s.Path == sub.Path }); was >= 0 {
+			t.submodules[i].Known = append(sub.Known, base.Submodules[was].Known...)
+		}
+	}
+	base.Submodules = t.submodules
+	return t.putBaseline(base)
 }
 
 func (t *Tree) fillSubmodules(ctx context.Context, source, parent string, in func(...string) *call) error {
@@ -61,7 +81,11 @@ func (t *Tree) fillSubmodules(ctx context.Context, source, parent string, in fun
 				return err
 			}
 		}
-		if err := inside("checkout", "--quiet", "--force", "--detach", commit).run(ctx); err != nil {
+		args := []string{"checkout", "--quiet", "--detach", commit}
+		if !t.Ready() { // nobody's work is there to lose
+			args = slices.Insert(args, 1, "--force")
+		}
+		if err := inside(args...).run(ctx); err != nil && !t.Ready() {
 			return err
 		}
 		if err := t.fillSubmodules(ctx, source, sub.Path, inside); err != nil {

@@ -61,6 +61,19 @@ func (t *Tree) confine(c *call) *call {
 
 func (t *Tree) confined(args ...string) *call { return t.confine(t.trusted(args...)) }
 
+// HeadCommit returns the commit that the tree's HEAD is at, or "" if it has none yet.
+func (t *Tree) HeadCommit(ctx context.Context) (string, error) {
+	return resolve(ctx, t.trusted, "HEAD^{commit}")
+}
+
+// SparseFrom is the git folder whose sparse patterns a copy of the tree should have, or "".
+func (t *Tree) SparseFrom() string {
+	if t.ours {
+		return t.GitDir
+	}
+	return ""
+}
+
 // Filled reports whether the tree's files have been put in place.
 func (t *Tree) Filled() bool { return exists(t.index()) }
 

@@ -34,6 +34,7 @@ type Needs struct {
 	Env   []string // variables to pass on: names, or PREFIX_*
 	Dirs  []string // absolute folders that it must write; made if missing
 	Files []string // absolute files that it must write, if they exist
+	Reads []string // absolute paths of credentials that it must read, which the sandbox otherwise hides
 }
 
 // Request asks for one attempt.

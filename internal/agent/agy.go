@@ -40,8 +40,9 @@ type agy struct{}
 // Needs leaves out the rest of ~/.gemini/config, which holds hooks.
 func (agy) Needs() Needs {
 	return Needs{
-		Env:  append([]string{"AGY_*"}, googleEnv...),
-		Dirs: inHome(agyState, ".gemini/config/projects"),
+		Env:   append([]string{"AGY_*"}, googleEnv...),
+		Dirs:  inHome(agyState, ".gemini/config/projects"),
+		Reads: cloudLogin("AGY_ADC_AUTH"),
 	}
 }
 

@@ -35,9 +35,11 @@ func (claude) Needs() Needs {
 	}
 	if os.Getenv("CLAUDE_CODE_USE_BEDROCK") != "" {
 		needs.Env = append(needs.Env, "AWS_*")
+		needs.Reads = inHome(".aws")
 	}
 	if os.Getenv("CLAUDE_CODE_USE_VERTEX") != "" {
 		needs.Env = append(needs.Env, "CLOUD_ML_REGION", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_*")
+		needs.Reads = inHome(gcloudState)
 	}
 	return needs
 }

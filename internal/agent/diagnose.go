@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"subagy/internal/job"
 )
 
@@ -101,7 +99,7 @@ func resetTime(text string, now time.Time) *time.Time {
 // tidy makes a program's error fit to store and show: one short line, without
 // links that could sign someone in.
 func tidy(text string) string {
-	text = ansi.Strip(strings.ToValidUTF8(job.Clip(text, maxFault), "?"))
+	text = job.Uncolored(strings.ToValidUTF8(job.Clip(text, maxFault), "?"))
 	text = patterns().link.ReplaceAllString(text, "(link removed)")
 	return job.Clip(strings.Join(strings.Fields(text), " "), 1000)
 }

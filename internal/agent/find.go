@@ -105,3 +105,16 @@ func within(dir string, paths ...string) []string {
 func stateDir(variable, usual string) string {
 	return cmp.Or(os.Getenv(variable), filepath.Join(os.Getenv("HOME"), usual))
 }
+
+const gcloudState = ".config/gcloud"
+
+// cloudLogin names Google Cloud's credentials, if one of the variables says
+// that the program signs in with them.
+func cloudLogin(variables ...string) []string {
+	for _, name := range variables {
+		if os.Getenv(name) != "" {
+			return inHome(gcloudState)
+		}
+	}
+	return nil
+}

@@ -30,8 +30,9 @@ type gemini struct{}
 // Needs takes all of ~/.gemini, settings too: it hangs unless it can make files there.
 func (gemini) Needs() Needs {
 	return Needs{
-		Env:  append([]string{"GEMINI_CLI_HOME", "GEMINI_MODEL"}, googleEnv...),
-		Dirs: within(stateDir("GEMINI_CLI_HOME", "."), ".gemini"),
+		Env:   append([]string{"GEMINI_CLI_HOME", "GEMINI_MODEL"}, googleEnv...),
+		Dirs:  within(stateDir("GEMINI_CLI_HOME", "."), ".gemini"),
+		Reads: cloudLogin("GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_CLOUD_LOCATION"),
 	}
 }
 

@@ -8,11 +8,14 @@ import (
 	"subagy/internal/job"
 )
 
+// PathVariable names another config file than the usual one.
+const PathVariable = "SUB_AGY_CONFIG"
+
 // Path is where the user's settings are, or would be. A file under ~/.config
 // still counts when XDG_CONFIG_HOME has none, since the Python tool looks only
 // there. It is "" if nothing names a place.
 func Path() string {
-	if path := os.Getenv("SUB_AGY_CONFIG"); path != "" {
+	if path := os.Getenv(PathVariable); path != "" {
 		if abs, err := absolute(path, "."); err == nil {
 			return abs
 		}

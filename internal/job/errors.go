@@ -1,6 +1,9 @@
 package job
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Exit codes. 2 is never used, since hosts read it as "block".
 const (
@@ -34,4 +37,15 @@ func Errorf(code int, format string, args ...any) *Error {
 func (e *Error) Hintf(format string, args ...any) *Error {
 	e.Hint = fmt.Sprintf(format, args...)
 	return e
+}
+
+// ExitCode is the exit code that err calls for.
+func ExitCode(err error) int {
+	if err == nil {
+		return 0
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Code
+	}
+	return ExitFailure
 }

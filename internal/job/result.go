@@ -61,6 +61,8 @@ type Result struct {
 	EventsPath string      `json:"events_path,omitempty"`
 
 	Mode   Mode    `json:"-"`
+	Good   bool    `json:"-"` // as Job.Good, if this is the last round
+	Moved  bool    `json:"-"` // the branch's tip is no longer Head
 	Report *Report `json:"-"` // Structured, if it is valid
 }
 
@@ -102,7 +104,7 @@ func NewResult(j *Job, spec *Spec, rounds []Round) *Result {
 	last := &rounds[len(rounds)-1]
 	answer, judged := &last.Answer, &last.Judgement
 	r := &Result{
-		JobID: j.ID, Kind: j.Kind, Title: j.Title, Agent: j.Agent, Mode: j.Mode,
+		JobID: j.ID, Kind: j.Kind, Title: j.Title, Agent: j.Agent, Mode: j.Mode, Good: j.Good(),
 		State: last.State, Round: last.Number, FinishedAt: OrNull(last.FinishedAt),
 		Verdict: OrNull(judged.Verdict), Problems: OrEmpty(judged.Problems), Failure: last.Failure,
 		Checks: OrEmpty(judged.Checks), TestsPassed: judged.TestsPassed,

@@ -2,7 +2,9 @@ package job
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 )
 
 // OrNull turns a zero value into JSON's null.
@@ -42,3 +44,9 @@ func Few(items []string) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }
+
+var colors = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`) })
+
+// Uncolored drops a program's color codes, which only waste a planner's
+// context. Making text safe for a terminal is the view's job.
+func Uncolored(s string) string { return colors().ReplaceAllString(s, "") }

@@ -9,19 +9,35 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// Follow copies a log to w from its last n lines on, or from its start if n is
-// negative. It goes on as the log grows, until ended is closed; a nil ended
-// does not wait.
-func Follow(ctx context.Context, path string, n int, ended <-chan struct{}, w io.Writer) error {
+// Start moves to where in a log to begin.
+type Start func(*os.File) error
+
+// Offset starts at a byte.
+func Offset(offset int64) Start {
+	return func(f *os.File) error {
+		_, err := f.Seek(offset, io.SeekStart)
+		return err
+	}
+}
+
+// LastLines starts n lines before the end, or at the beginning if n is negative.
+func LastLines(n int) Start {
+	if n < 0 {
+		return Offset(0)
+	}
+	return func(f *os.File) error { return seekLines(f, n) }
+}
+
+// Follow copies a log to w. It goes on as the log grows, until ended is closed;
+// a nil ended does not wait.
+func Follow(ctx context.Context, path string, start Start, ended <-chan struct{}, w io.Writer) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
-	if n >= 0 {
-		if err := seekLines(f, n); err != nil {
-			return err
-		}
+	if err := start(f); err != nil {
+		return err
 	}
 	drain := func() error {
 		_, err := io.Copy(w, f)
@@ -71,11 +87,9 @@ func seekLines(f *os.File, n int) error {
 				continue
 			}
 			if n--; n < 0 {
-				_, err := f.Seek(end, io.SeekStart)
-				return err
+				return Offset(end)(f)
 			}
 		}
 	}
-	_, err = f.Seek(0, io.SeekStart)
-	return err
+	return Offset(0)(f)
 }

@@ -11,7 +11,7 @@ import (
 // with none of our streams, so that it outlives us and our caller. It reads
 // input on stdin, writes a crash to log, and takes over the locks, which it
 // gets back from Inherit.
-func Detach(args, env []string, input []byte, log *os.File, locks ...*Lock) error {
+func Detach(args []string, input []byte, log *os.File, locks ...*Lock) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -24,7 +24,6 @@ func Detach(args, env []string, input []byte, log *os.File, locks ...*Lock) erro
 
 	cmd := exec.Command(self, args...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = "/", r, log
-	cmd.Env = append(os.Environ(), env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	for _, lock := range locks {
 		cmd.ExtraFiles = append(cmd.ExtraFiles, lock.file)

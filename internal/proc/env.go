@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -86,4 +87,32 @@ func (e Env) Redact() func(text []byte) []byte {
 		}
 		return text
 	}
+}
+
+// Innermost returns, of the named variables, the one that was set by our
+// nearest ancestor, or "" if none is set. Hosts pass on each other's variables,
+// so that tells which of them called us. Without /proc the first name wins.
+func Innermost(names ...string) string {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return os.Getenv(name) == "" })
+	for pid := os.Getppid(); len(names) > 1 && pid > 1; pid = parentOf(pid) {
+		environ, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+		if err != nil {
+			break
+		}
+		theirs := Env(strings.Split(string(environ), "\x00"))
+		if i := slices.IndexFunc(names, func(name string) bool { return theirs.Get(name) != os.Getenv(name) }); i >= 0 {
+			return names[i]
+		}
+	}
+	return append(names, "")[0]
+}
+
+func parentOf(pid int) int {
+	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+	if len(fields) < 2 {
+		return 0
+	}
+	parent, _ := strconv.Atoi(string(fields[1]))
+	return parent
 }

@@ -1,6 +1,8 @@
 package proc
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"strconv"
@@ -42,9 +44,19 @@ func EndLeftovers(token string) {
 	}
 }
 
-func nextMark() mark {
+type tokenKey struct{}
+
+// OnBehalfOf returns a context in which Run marks commands as if the
+// supervisor with this token had started them.
+func OnBehalfOf(ctx context.Context, token string) context.Context {
+	n, _ := strconv.ParseUint(token, 16, tokenBits)
+	return context.WithValue(ctx, tokenKey{}, n)
+}
+
+func nextMark(ctx context.Context) mark {
 	ownToken.CompareAndSwap(0, randomToken())
-	return mark(ownToken.Load()<<counterBits | commands.Add(1)%(1<<counterBits))
+	borrowed, _ := ctx.Value(tokenKey{}).(uint64)
+	return mark(cmp.Or(borrowed, ownToken.Load())<<counterBits | commands.Add(1)%(1<<counterBits))
 }
 
 func (m mark) is(other mark) bool { return m == other }

@@ -46,9 +46,12 @@ type Process struct {
 	copies  sync.WaitGroup
 }
 
-// Start starts c. The caller must Wait.
-func Start(c Command) (*Process, error) {
-	p := &Process{mark: nextMark(), noSweep: c.NoSweep}
+// Start starts c, unless ctx has ended. The caller must Wait.
+func Start(ctx context.Context, c Command) (*Process, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	p := &Process{mark: nextMark(ctx), noSweep: c.NoSweep}
 	p.cmd = exec.Command(c.Path, c.Args...)
 	p.cmd.Dir = c.Dir
 	p.cmd.Env = append([]string{}, c.Env...) // never nil, which would inherit ours
@@ -106,6 +109,21 @@ func (p *Process) connect(c Command) (theirs []*os.File, err error) {
 	return theirs, nil
 }
 
+// awaitCopies waits for the end of the output however slow its reader is, as a pager may be.
+func (p *Process) awaitCopies(ctx context.Context) error {
+	copied := make(chan struct{})
+	go func() {
+		p.copies.Wait()
+		close(copied)
+	}()
+	select {
+	case <-copied:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
 func (p *Process) drain() {
 	for _, f := range p.pipes {
 		_ = f.SetDeadline(time.Now().Add(drainLimit)) // fails only if already closed
@@ -143,8 +161,8 @@ func (p *Process) Wait(ctx context.Context) (int, error) {
 		_ = syscall.Kill(group, syscall.SIGKILL)
 		endOrphans()
 		p.drain()
-	} else {
-		p.copies.Wait()
+	} else if p.awaitCopies(ctx) != nil {
+		p.drain()
 	}
 
 	if p.cmd.ProcessState == nil {
@@ -158,10 +176,7 @@ func (p *Process) Wait(ctx context.Context) (int, error) {
 
 // Run is Start, then Wait.
 func Run(ctx context.Context, c Command) (int, error) {
-	if ctx.Err() != nil {
-		return -1, context.Cause(ctx)
-	}
-	p, err := Start(c)
+	p, err := Start(ctx, c)
 	if err != nil {
 		return -1, err
 	}

@@ -32,6 +32,14 @@ func (r *Rules) Hiding(paths ...string) *Rules {
 	return &Rules{r.Writable, r.Protected, slices.Concat(r.Unreadable, paths)}
 }
 
+// Opening returns a copy of r that can write paths that were protected. A nil r stays nil.
+func (r *Rules) Opening(paths ...string) *Rules {
+	if r = r.With(paths...); r != nil {
+		r.Protected = slices.DeleteFunc(slices.Clone(r.Protected), func(p string) bool { return slices.Contains(paths, p) })
+	}
+	return r
+}
+
 // Grants reports whether path is itself among the writable paths. A nil r grants all.
 func (r *Rules) Grants(path string) bool {
 	real, _ := filepath.EvalSymlinks(path)

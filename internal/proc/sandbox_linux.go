@@ -148,7 +148,7 @@ func (s *ruleset) grant(path string, access uint64, except []string) error {
 func (s *ruleset) allow(path string, access uint64) error {
 	fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC|unix.O_NOFOLLOW, 0)
 	if err != nil {
-		return nil //nolint:nilerr // gone, or out of our own reach
+		return nil
 	}
 	defer unix.Close(fd)
 	var stat unix.Stat_t

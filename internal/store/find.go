@@ -167,6 +167,21 @@ func (s *Store) Spec(id string) (*job.Spec, error) {
 	return spec, nil
 }
 
+// ActiveScopes returns the scope of each of a project's active jobs, by id.
+func (s *Store) ActiveScopes(project string) (map[string][]string, error) {
+	scopes := map[string][]string{}
+	_, err := all(s, func(rows *sql.Rows) (id string, err error) {
+		var text sql.RawBytes
+		var scope []string
+		if err = rows.Scan(&id, &text); err == nil && json.Unmarshal(text, &scope) == nil {
+			scopes[id] = scope
+		}
+		return id, err
+	}, `SELECT id, spec -> '$.plan.scope' FROM jobs INDEXED BY jobs_active JOIN specs ON job = seq
+		WHERE project = ? AND finished_at = 0 AND json_valid(spec)`, project)
+	return scopes, err
+}
+
 // Rounds returns a job's rounds in order. There is always at least one.
 func (s *Store) Rounds(id string) ([]job.Round, error) {
 	texts, err := all(s, scanValue[[]byte], `SELECT rounds.round FROM rounds JOIN jobs ON job = seq WHERE id = ? ORDER BY number`, id)

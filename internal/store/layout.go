@@ -52,6 +52,9 @@ func (f Folder) Result() string { return f.join("result.json") }
 // Git is our index of the job's tree, and what goes with it.
 func (f Folder) Git() string { return f.join("git") }
 
+// Repo is the repository that we keep for a job in a plain folder.
+func (f Folder) Repo() string { return f.join("repo") }
+
 // Env holds what the job's tree needs beside it, such as a virtualenv.
 func (f Folder) Env() string { return f.join("env") }
 
@@ -63,6 +66,9 @@ func (f Folder) Agent() string { return f.join("agent") }
 
 // Round holds a round's prompts and check logs.
 func (f Folder) Round(n int) string { return f.join(fmt.Sprintf("round-%d", n)) }
+
+// Forecast holds the check logs of the last forecast that this job came first in.
+func (f Folder) Forecast() string { return f.join("forecast") }
 
 // ReviewPart is the nth piece, from 1, of a review's frozen diff.
 func (f Folder) ReviewPart(n int) string { return f.join(fmt.Sprintf("review-%d.txt", n)) }

@@ -39,8 +39,10 @@ func (s *Store) Ahead(j *job.Job) (*Peer, error) {
 	return &ahead[0], nil
 }
 
-// Running returns the jobs that hold a slot in j's project.
-func (s *Store) Running(j *job.Job) ([]Peer, error) { return all(s, scanPeer, selectRunning, j.ID) }
+// Begin makes running a job that skips the line.
+func (s *Store) Begin(j *job.Job) error {
+	return changed(s.exec(`UPDATE jobs SET state = 'running', started_at = ?`+owned, micros(time.Now()), j.ID, j.Owner))
+}
 
 // Join puts a queued job at the end of the line under place, and returns its ticket.
 func (s *Store) Join(j *job.Job, place string) (ticket int64, err error) {
@@ -84,9 +86,4 @@ func (s *Store) Hold(j *job.Job, place string, until time.Time) error {
 func (s *Store) Wall(quota string) (time.Time, error) {
 	until, err := one[int64](s, `SELECT ifnull(max(held_until), 0) FROM jobs INDEXED BY jobs_active WHERE finished_at = 0 AND quota = ?`, quota)
 	return fromMicros(until), err
-}
-
-// Owners returns every active job of a project, in brief.
-func (s *Store) Owners(project string) ([]Peer, error) {
-	return all(s, scanPeer, selectPeers+`project = ?`, project)
 }

@@ -52,13 +52,13 @@ func (s *Store) Insert(entries []Entry) error {
 	})
 }
 
-// admit gives j its ticket and position if it has a Place, or refuses it
-// because too many are waiting.
+// admit gives j its ticket if it has a Place, and a Position that counts the
+// running jobs too, or refuses it because too many are waiting.
 func admit(tx *sql.Tx, j *job.Job) error {
 	var waiting, inLine int
 	var last int64
 	err := tx.QueryRow(`
-		SELECT count(*) FILTER (WHERE state = 'queued'), count(*) FILTER (WHERE state = 'queued' AND ticket > 0), ifnull(max(ticket), 0)
+		SELECT count(*) FILTER (WHERE state = 'queued'), count(*) FILTER (WHERE ticket > 0), ifnull(max(ticket), 0)
 		FROM jobs INDEXED BY jobs_active WHERE project = ? AND finished_at = 0 AND id != ?`, j.Project, j.ID).Scan(&waiting, &inLine, &last)
 	if err != nil {
 		return err
@@ -80,18 +80,22 @@ func putRound(tx *sql.Tx, id string, r *job.Round) error {
 }
 
 // Reopen queues a finished job for the round after its last, under the Owner,
-// Place and Session that j now has.
-func (s *Store) Reopen(j *job.Job, next *job.Round) error {
+// Place, Session and Spec that it now has.
+func (s *Store) Reopen(e Entry) error {
+	j, next := e.Job, e.Round
 	return s.durably(func(tx *sql.Tx) error {
 		if err := admit(tx, j); err != nil {
 			return err
 		}
 		err := changed(tx.Exec(`
 			UPDATE jobs SET state = 'queued', round = ?1, owner = ?2, place = ?3, ticket = ?4, session = ?5, work = ?6, progress = ?7,
-				held_until = 0, cancel = 0, started_at = 0, finished_at = 0, harvested = 0, cleaned = 0
+				quota = ?9, held_until = 0, cancel = 0, started_at = 0, finished_at = 0, harvested = 0, cleaned = 0
 			WHERE id = ?8 AND finished_at > 0 AND round = ?1 - 1`,
-			next.Number, j.Owner, j.Place, j.Ticket, j.Session, toJSON(j.Work), toJSON(j.Progress), j.ID))
+			next.Number, j.Owner, j.Place, j.Ticket, j.Session, toJSON(j.Work), toJSON(j.Progress), j.ID, j.Quota))
 		if err != nil {
+			return err
+		}
+		if _, err := tx.Exec(`UPDATE specs SET spec = ? WHERE job = (SELECT seq FROM jobs WHERE id = ?)`, toJSON(e.Spec), j.ID); err != nil {
 			return err
 		}
 		j.State, j.Round = job.Queued, next.Number

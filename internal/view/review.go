@@ -72,3 +72,13 @@ func severityStyle(severity string) style {
 	}
 	return bold
 }
+
+// NothingToReview says that a target is empty, so that no job was made.
+func (v *View) NothingToReview(target string) error {
+	shape := struct {
+		JobID   *string     `json:"job_id"`
+		Summary string      `json:"summary"`
+		Review  *job.Review `json:"review"`
+	}{Summary: "There is nothing to review in " + target + "."}
+	return v.show(shape, func(p *page) { p.text(plain.of(shape.Summary)) })
+}

@@ -53,7 +53,7 @@ func isBlocked(p job.Problem) bool { return p.Kind == job.Blocked }
 // mergeCommand names the commit itself when nothing is known of the branch,
 // which may have moved on since this round or been deleted.
 func mergeCommand(r *job.Result) string {
-	if r.Merge == nil {
+	if r.Merge == nil || r.Moved {
 		return "git merge " + cmp.Or(shortSHA(orZero(r.Head)), *r.Branch)
 	}
 	return "git merge " + *r.Branch

@@ -66,13 +66,22 @@ func New(out, errOut io.Writer, o Options) *View {
 // IsJSON reports whether the reader is a script.
 func (v *View) IsJSON() bool { return v.opts.JSON }
 
+// IsLive reports whether a person is watching, for whom a Board is worth drawing.
+func (v *View) IsLive() bool { return v.opts.Live && !v.opts.JSON }
+
 // Error prints err, with the hint and state of a *job.Error inside it.
-func (v *View) Error(err error) {
+func (v *View) Error(err error) { v.fail(err, nil) }
+
+// QuotaError is Error for `quota`, whose JSON always says whether it is ok.
+func (v *View) QuotaError(err error) { v.fail(err, new(false)) }
+
+func (v *View) fail(err error, ok *bool) {
 	shape := struct {
+		OK    *bool     `json:"ok,omitempty"`
 		Error string    `json:"error"`
 		Hint  string    `json:"hint"`
 		State job.State `json:"state,omitempty"`
-	}{Error: err.Error()}
+	}{OK: ok, Error: err.Error()}
 	if known, ok := errors.AsType[*job.Error](err); ok {
 		shape.Hint, shape.State = known.Hint, known.State
 	}

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"subagy/internal/job"
 )
 
@@ -51,7 +49,7 @@ func excerpt(output string, passed bool) string {
 	if cut > 0 {
 		lead.WriteString("[…]\n")
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(ansi.Strip(lead.String()+output[cut:]), ""))
+	return strings.TrimSpace(strings.ToValidUTF8(job.Uncolored(lead.String()+output[cut:]), ""))
 }
 
 // Fault is a way for a command to fail that may have nothing to do with the code.

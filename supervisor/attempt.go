@@ -1,0 +1,211 @@
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"subagy/internal/agent"
+	"subagy/internal/job"
+	"subagy/internal/journal"
+	"subagy/internal/proc"
+)
+
+const (
+	longestGrace = time.Minute     // past its own timeout, for an agent that keeps one
+	longestStart = 2 * time.Minute // before its first event
+	longestStay  = 5 * time.Second // after its answer
+	stderrKept   = 256 << 10
+	summaryRunes = 200
+)
+
+// Why we stop an agent.
+var (
+	errDeadline = errors.New("past its deadline")
+	errLingered = errors.New("still there after answering")
+	errStranger = errors.New("in another conversation")
+)
+
+// attempt runs the agent once. An error means that the job cannot go on,
+// whereas the agent's own failure is in the outcome.
+func (r *runner) attempt(ctx context.Context, prompt string, schema []byte) (agent.Outcome, error) {
+	if ctx.Err() != nil {
+		return agent.Outcome{}, context.Cause(ctx)
+	}
+	r.round.Attempts++
+	root, folder := r.space.Tree.Dir, r.space.folder
+	req := agent.Request{
+		Prompt: prompt, Schema: schema, Root: root, Dir: filepath.Join(root, r.job.Prefix()),
+		Files: folder.Round(r.round.Number), Scratch: folder.Agent(),
+		Conversation: r.job.Work.Conversation, Spent: r.job.Work.Spent,
+		Model: r.spec.Model, Effort: r.spec.Effort, Timeout: r.spec.Timeout,
+		ReadOnly: r.job.Mode == job.ReadOnly, Confined: r.config.Sandbox,
+	}
+	err := errors.Join(os.MkdirAll(req.Files, 0o700), os.MkdirAll(req.Scratch, 0o700))
+	if err == nil {
+		err = os.WriteFile(filepath.Join(req.Files, fmt.Sprintf("attempt-%d.md", r.round.Attempts)), []byte(prompt), 0o600)
+	}
+	if err != nil {
+		return agent.Outcome{}, r.Home.Unusable(err)
+	}
+	launch, stream, err := r.agent.Begin(req)
+	if err != nil {
+		return agent.Outcome{}, err
+	}
+	command, err := r.agentCommand(req, launch)
+	if err != nil {
+		return agent.Outcome{}, err
+	}
+
+	running, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	ear := &listener{runner: r, stream: stream, resumed: req.Conversation, stop: stop, redact: proc.Env(command.Env).Redact()}
+	ear.setTimers(req.Timeout, launch)
+	defer ear.stopTimers()
+	lines, stderr := &journal.Lines{Each: ear.line}, proc.NewEnds(stderrKept)
+	command.Stdout, command.Stderr = lines, stderr
+
+	began, usedBefore := time.Now(), r.job.Progress.Usage
+	r.watch.Launch(began)
+	process, err := proc.Start(ctx, command)
+	r.waiter.Launched()
+	if err != nil {
+		return agent.Outcome{}, &job.Failure{Reason: job.NotInstalled, Message: err.Error(), Hint: "See what is wrong with: sub-agy doctor"}
+	}
+	r.post(func(j *job.Job) { j.Progress.Phase, j.Progress.LastEventAt = job.Working, began.UTC() })
+	r.logs.Stderr(fmt.Appendf(nil, "--- round %d, attempt %d: %q", r.round.Number, r.round.Attempts, append([]string{command.Path}, command.Args...)))
+	r.whileAgentWorks(ctx)
+
+	code, stopped := process.Wait(running)
+	lines.Flush()
+	r.watch.Exit(time.Now())
+	said := ear.redact(stderr.Bytes())
+	r.logs.Stderr(said)
+	outcome := stream.End(agent.Exit{
+		Code: code, Stderr: string(said), TimedOut: errors.Is(stopped, errDeadline), Lingered: errors.Is(stopped, errLingered),
+	})
+	outcome.Lost = outcome.Lost || errors.Is(context.Cause(running), errStranger)
+
+	r.tell(outcome.Notes...)
+	r.post(func(j *job.Job) {
+		if !outcome.Lost {
+			j.Work.Conversation = cmp.Or(outcome.Answer.Conversation, j.Work.Conversation)
+			j.Work.Briefed = j.Work.Briefed || outcome.Failure == nil
+			j.Work.Spent = *j.Work.Spent.Plus(outcome.Answer.Usage)
+		}
+		j.Progress.Usage, j.Progress.AgentStatus, j.Progress.Activity = usedBefore.Plus(outcome.Answer.Usage), outcome.Answer.Status, ""
+	})
+	r.take(outcome.Answer, time.Since(began))
+	return outcome, context.Cause(ctx)
+}
+
+// agentCommand gives the agent what any command of the job has, and its own sign-in and state.
+func (r *runner) agentCommand(req agent.Request, launch agent.Launch) (proc.Command, error) {
+	needs, space := r.agent.Needs(), r.space
+	for _, dir := range needs.Dirs {
+		_ = os.MkdirAll(dir, 0o700) // if it matters, the agent will say so
+	}
+	env, rules := proc.AllowedEnv(needs.Env).With(space.env...), space.rules
+	if !req.ReadOnly {
+		var err error
+		if env, err = space.Environ(env); err != nil {
+			return proc.Command{}, err
+		}
+		rules = space.Rules()
+	}
+	own := slices.Concat(needs.Dirs, needs.Files)
+	return proc.Command{
+		Path: r.agent.Path, Args: launch.Args, Dir: req.Dir, Stdin: strings.NewReader(launch.Stdin),
+		Env:     env.With("PWD=" + req.Dir).With(launch.Env...),
+		Sandbox: rules.With(own...).With(req.Scratch).Revealing(own...).Revealing(needs.Reads...),
+	}, nil
+}
+
+// listener follows one attempt's output.
+type listener struct {
+	*runner
+	stream  agent.Stream
+	resumed string // the conversation that was asked for
+	stop    context.CancelCauseFunc
+	redact  func([]byte) []byte
+
+	deadline, silence, stay *time.Timer
+	words                   string // since the last tool call
+}
+
+func (l *listener) setTimers(timeout time.Duration, launch agent.Launch) {
+	after := func(wait time.Duration, armed bool, cause error) *time.Timer {
+		timer := time.AfterFunc(time.Hour, func() { l.stop(cause) })
+		if timer.Stop(); armed {
+			timer.Reset(wait)
+		}
+		return timer
+	}
+	var grace time.Duration
+	if seconds, err := strconv.ParseFloat(os.Getenv("_SUB_AGY_GRACE_SECONDS"), 64); err == nil {
+		grace = time.Duration(seconds * float64(time.Second))
+	} else if launch.SelfTimed {
+		grace = min(timeout, longestGrace)
+	}
+	l.deadline = after(timeout+grace, timeout > 0, errDeadline)
+	l.silence = after(longestStart, launch.Announces, errDeadline)
+	l.stay = after(longestStay, false, errLingered)
+}
+
+func (l *listener) stopTimers() {
+	l.deadline.Stop()
+	l.silence.Stop()
+	l.stay.Stop()
+}
+
+func (l *listener) line(line []byte) {
+	l.silence.Stop()
+	line = l.redact(line)
+	l.logs.Raw(line)
+	for _, event := range l.stream.Line(line) {
+		now := time.Now()
+		l.watch.Event(event, now)
+		switch event.Kind {
+		case job.EventStarted:
+			if l.resumed != "" && event.ID != "" && event.ID != l.resumed {
+				l.stop(errStranger) // it would act on half a brief
+			} else if event.ID != "" {
+				_ = l.note(func(j *job.Job) { j.Work.Conversation = event.ID }) // stored again at the end
+			}
+		case job.EventAnswered:
+			l.deadline.Stop()
+			l.stay.Reset(longestStay)
+		case job.EventText, job.EventTool, job.EventToolDone, job.EventRetry:
+			l.logs.Heard(event)
+		}
+		l.post(func(j *job.Job) { l.show(j, event, now) })
+	}
+}
+
+// show brings the job's live news up to an event.
+func (l *listener) show(j *job.Job, event job.Event, now time.Time) {
+	progress := &j.Progress
+	progress.LastEventAt = now.UTC()
+	switch event.Kind {
+	case job.EventText:
+		l.words += event.Text
+		l.words = l.words[max(0, len(l.words)-summaryRunes):]
+		j.Work.Briefed, progress.Summary = true, strings.TrimSpace(strings.ToValidUTF8(l.words, ""))
+		progress.Activity = ""
+	case job.EventTool:
+		j.Work.Briefed, progress.Activity, l.words = true, job.Clip(event.Text, summaryRunes), ""
+	case job.EventToolDone:
+		progress.Activity = ""
+	case job.EventRetry:
+		progress.Activity = "retrying a model request"
+	case job.EventUsage:
+		progress.Usage = progress.Usage.Plus(event.Usage)
+	}
+}

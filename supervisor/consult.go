@@ -1,0 +1,72 @@
+package supervisor
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"subagy/acceptance/review"
+	"subagy/internal/agent"
+	"subagy/internal/job"
+	"subagy/schemas"
+	"subagy/worktree"
+)
+
+// consult is the one round of a job that only reads: a question, a diagnosis or a review.
+func (r *runner) consult(ctx context.Context) (err error) {
+	if r.spec.Review != nil {
+		err = r.review(ctx)
+	} else if err = r.converse(ctx, r.brief(), nil); err == nil && r.round.Answer.Text == "" {
+		err = r.noAnswer("the agent ended without an answer")
+	}
+	if tree := r.space.Tree; tree.Dir != r.job.Root {
+		if written, _ := tree.Edits(context.WithoutCancel(ctx)); len(written) > 0 {
+			r.tell("The agent was to read only, but wrote to its copy of the project, which is thrown away: " + job.Few(written))
+		}
+		_ = worktree.RemoveAll(r.space.folder.View()) // the next round or a purge tries again
+	}
+	r.watch.Lap(job.SegTail, time.Now())
+	return err
+}
+
+// review asks about each part in a conversation of its own, and allows one
+// more turn for an answer that does not fit the schema.
+func (r *runner) review(ctx context.Context) error {
+	target := r.spec.Review
+	var answers []*job.Review
+	for n := 1; n <= target.Parts; n++ {
+		text, err := os.ReadFile(r.space.folder.ReviewPart(n))
+		if err == nil && target.Parts > 1 {
+			err = r.forgetConversation()
+		}
+		if err != nil {
+			return err
+		}
+		brief := r.brief()
+		brief.Review = &agent.ReviewPart{Target: target.Target, Number: n, Of: target.Parts, Text: string(text), Skipped: target.Skipped}
+
+		for {
+			if err := r.converse(ctx, brief, schemas.Review.JSON()); err != nil {
+				return err
+			}
+			answer, err := review.Read(r.round.Answer.Structured)
+			if err == nil {
+				answers = append(answers, answer)
+				break
+			}
+			if brief.Invalid != "" {
+				return r.noAnswer("the reviewer's answer does not fit the schema: " + err.Error())
+			}
+			brief.Invalid = err.Error()
+		}
+	}
+	r.round.Review = review.Merge(target, answers, r.space.Tree.Dir)
+	return nil
+}
+
+func (r *runner) noAnswer(message string) *job.Failure {
+	return &job.Failure{
+		Reason: job.NoResult, Message: message,
+		Hint: "What it did say is in " + r.space.folder.Events() + ". To ask again: sub-agy retry " + r.job.ID,
+	}
+}

@@ -1,0 +1,243 @@
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+
+	"subagy/internal/agent"
+	"subagy/internal/config"
+	"subagy/internal/job"
+	"subagy/internal/journal"
+	"subagy/internal/proc"
+	"subagy/internal/store"
+	"subagy/queue"
+	"subagy/worktree"
+)
+
+// Dispatch makes the jobs, all or none, and starts a supervisor for each. It
+// returns their receipts in the order they were asked for.
+func (p *Prepared) Dispatch(ctx context.Context) ([]job.Receipt, error) {
+	s := p.service
+	if p.missing != nil {
+		return nil, p.missing
+	}
+	if err := s.canStart(); err != nil {
+		return nil, err
+	}
+	if err := p.chooseBase(ctx); err != nil {
+		return nil, err
+	}
+
+	// A row is never without a living owner: we hold its locks before it
+	// exists, and until its supervisor does.
+	var starts []*start
+	var entries []store.Entry
+	defer func() {
+		for _, st := range starts {
+			st.release()
+		}
+	}()
+	for _, d := range p.ordered {
+		st, err := s.newStart(d.job, d.agent, p.request.Foreground)
+		if err != nil {
+			return nil, s.Home.Unusable(err)
+		}
+		starts = append(starts, st)
+		first := &job.Round{Number: 1, Cause: job.CausePlan, State: job.Queued, QueuedAt: d.job.CreatedAt}
+		entries = append(entries, store.Entry{Job: d.job, Spec: d.spec, Round: first})
+	}
+	if err := s.Store.Insert(entries); err != nil {
+		return nil, err
+	}
+	if err := p.makePlaces(ctx, starts); err != nil {
+		p.undo(ctx)
+		return nil, err
+	}
+	for _, st := range starts {
+		if err := s.launch(st); err != nil {
+			return nil, err
+		}
+	}
+
+	var receipts []job.Receipt
+	for _, d := range p.drafts {
+		receipts = append(receipts, s.receipt(d.job, p.warnings(d)))
+	}
+	return receipts, nil
+}
+
+// canStart says why no supervisor could work here, or nil.
+func (s *Service) canStart() error {
+	cfg, err := s.Config()
+	if err != nil {
+		return err
+	}
+	if cfg.Sandbox && !proc.InHostSandbox() {
+		if err := proc.SandboxAvailable(); err != nil {
+			return NoSandbox(err)
+		}
+	}
+	return s.Writable()
+}
+
+// NoSandbox explains that agents cannot be confined, and how to do without.
+func NoSandbox(cause error) *job.Error {
+	return job.Errorf(job.ExitFailure, "agents cannot be confined here: %v", cause).
+		Hintf(`To run them with all your permissions, put sandbox = "off" in %s.`, config.Path())
+}
+
+// chooseBase gives its base to each job that does not wait for others' work.
+func (p *Prepared) chooseBase(ctx context.Context) error {
+	if p.request.Dirty {
+		frozen, err := p.project.Freeze(ctx, "Uncommitted edits that a job started from")
+		if err != nil {
+			return err
+		}
+		for _, d := range p.drafts {
+			if d.spec.Start, d.spec.Origin = frozen.Commit, frozen.Commit; len(frozen.LeftOut) > 0 {
+				d.warn("The job will not see: %s.", job.Few(worktree.Describe(frozen.LeftOut)))
+			}
+		}
+	}
+	for _, d := range p.drafts {
+		if work := &d.job.Work; d.job.Mode == job.InWorktree && len(work.After) == 0 {
+			work.Base = cmp.Or(d.spec.Start, p.project.Head)
+			work.Head = work.Base
+		}
+	}
+	return nil
+}
+
+// makePlaces makes each job's folder and, if its base is known, its branch and
+// empty worktree. Filling that is left to the supervisor.
+func (p *Prepared) makePlaces(ctx context.Context, starts []*start) error {
+	s := p.service
+	for _, st := range starts {
+		if err := st.openLogs(s.Home); err != nil {
+			return err
+		}
+		if p.request.Review != nil {
+			for i, part := range p.request.Review.Parts {
+				if err := os.WriteFile(s.Home.Job(st.job.ID).ReviewPart(i+1), []byte(part), 0o600); err != nil {
+					return s.Home.Unusable(err)
+				}
+			}
+		}
+		if work := &st.job.Work; work.Base != "" {
+			err := s.withRepoLock(p.project.Repo, func() error { return p.project.Add(ctx, work.Worktree, work.Branch, work.Base) })
+			if err != nil {
+				return job.Errorf(job.ExitNoRepository, "cannot make the job's worktree: %v", err).
+					Hintf("The repository must be writable, and have no branch named agy.")
+			}
+		}
+	}
+	return nil
+}
+
+// undo leaves nothing of a dispatch that failed.
+func (p *Prepared) undo(ctx context.Context) {
+	s, ctx := p.service, context.WithoutCancel(ctx)
+	for _, d := range p.drafts {
+		if work := &d.job.Work; work.Base != "" {
+			_ = s.withRepoLock(p.project.Repo, func() error { // the first error is the one to report
+				return errors.Join(p.project.Forget(work.Worktree), os.RemoveAll(work.Worktree), p.project.DeleteRef(ctx, worktree.Heads+work.Branch))
+			})
+		}
+		os.RemoveAll(string(s.Home.Job(d.job.ID)))
+		_ = s.Store.Delete(d.job.ID) // if it stays, it shows as interrupted
+	}
+}
+
+// start is a supervisor about to be started.
+type start struct {
+	job         *job.Job
+	agent       *agent.Agent
+	foreground  bool
+	alive, turn *proc.Lock
+	logs        *journal.Journal
+}
+
+// newStart gives j a new owner and, unless it skips the line or must wait for
+// other jobs first, a place in the line.
+func (s *Service) newStart(j *job.Job, a *agent.Agent, foreground bool) (st *start, err error) {
+	// Jobs in place may not pass each other, since they share a folder.
+	st = &start{job: j, agent: a, foreground: foreground && j.Mode != job.InPlace}
+	j.Owner, j.Place = proc.NewToken(), ""
+	j.Progress = job.Progress{Phase: job.AwaitingSlot, Usage: j.Progress.Usage}
+	if st.alive, err = proc.Acquire(s.Home.Alive(j.Owner)); err != nil {
+		return nil, err
+	}
+	if len(j.Work.After) > 0 && j.Work.Base == "" {
+		j.Progress.Phase = job.AwaitingJobs
+	} else if !st.foreground {
+		if j.Place, st.turn, err = queue.Reserve(s.Home); err != nil {
+			st.release()
+		}
+	}
+	return st, err
+}
+
+func (st *start) openLogs(home store.Home) (err error) {
+	if st.logs, err = journal.Open(home.Job(st.job.ID)); err != nil {
+		return home.Unusable(err)
+	}
+	return nil
+}
+
+func (st *start) release() {
+	st.turn.Release()
+	st.alive.Release()
+	if st.logs != nil {
+		st.logs.Close()
+	}
+}
+
+// handover is what a supervisor reads on stdin. It gets the settings that its
+// job was checked against, whatever happens to the file.
+type handover struct {
+	Home         store.Home
+	JobID        string
+	Owner, Place string
+	Foreground   bool
+	Config       *config.Config
+	AgentPath    string
+}
+
+// Command is the hidden command that runs Supervise.
+const Command = "supervise"
+
+func (s *Service) launch(st *start) error {
+	input, err := json.Marshal(handover{s.Home, st.job.ID, st.job.Owner, st.job.Place, st.foreground, s.config, st.agent.Path})
+	if err != nil {
+		return err
+	}
+	locks := []*proc.Lock{st.alive}
+	if st.turn != nil {
+		locks = append(locks, st.turn)
+	}
+	if err := proc.Detach([]string{Command, st.job.ID}, input, st.logs.StderrFile(), locks...); err != nil {
+		return job.Errorf(job.ExitFailure, "cannot start the supervisor of job %s: %v", st.job.ID, err).
+			Hintf("When that is mended: sub-agy retry %s", st.job.ID)
+	}
+	return nil
+}
+
+func (s *Service) receipt(j *job.Job, warnings []string) job.Receipt {
+	r := job.Receipt{
+		JobID: j.ID, Title: j.Title, State: job.Queued, Round: j.Round, After: []string{},
+		EventsLog: s.Home.Job(j.ID).Events(), Warnings: job.OrEmpty(warnings),
+	}
+	if position := j.Position - s.config.MaxConcurrent; position > 0 {
+		r.Position = &position
+	}
+	for _, need := range j.Work.After {
+		r.After = append(r.After, need.ID)
+	}
+	if j.Mode == job.InWorktree {
+		r.Worktree, r.Branch, r.Base = &j.Work.Worktree, &j.Work.Branch, job.OrNull(j.Work.Base)
+	}
+	return r
+}

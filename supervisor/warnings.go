@@ -1,0 +1,100 @@
+package supervisor
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"subagy/internal/job"
+	"subagy/plan"
+)
+
+func (d *draft) warnOfPlan(project *Project) {
+	if d.job.Mode == job.ReadOnly {
+		return
+	}
+	if project.Plain {
+		d.warn("%s is not a git repository, so the agent will edit it in place.", project.Root)
+	}
+	if len(d.spec.Plan.Checks)+len(d.spec.RepoChecks) == 0 {
+		d.warn("There are no checks, so the verdict cannot be pass. Add `checks` to the plan or to .subagy.toml, or pass --check.")
+	}
+	for _, check := range d.spec.Plan.Checks {
+		if d.job.Mode == job.InWorktree && strings.Contains(check+" ", project.Root+"/") {
+			d.warn("The check `%s` names your checkout, but it runs on the job's copy. Use a relative path.", check)
+		}
+	}
+	d.warnings = append(d.warnings, plan.Warnings(d.spec.Plan)...)
+}
+
+// lookForEdits starts git's search for edits that the jobs will not see, which
+// on a large repository is the slowest part of a dispatch.
+func (p *Prepared) lookForEdits(ctx context.Context) func() []string {
+	if p.request.Mode != job.InWorktree || p.request.Dirty || p.request.Base != "" {
+		return func() []string { return nil }
+	}
+	edits := sync.OnceValue(func() []string {
+		names, _ := p.project.Uncommitted(ctx) // only a warning is at stake
+		return slices.DeleteFunc(names, func(name string) bool {
+			return slices.ContainsFunc(p.request.Plans, func(s Source) bool { return s.File != "" && realPath(s.File) == p.project.Root+"/"+name })
+		})
+	})
+	go edits()
+	return edits
+}
+
+func (p *Prepared) warnings(d *draft) []string {
+	if edits := p.uncommitted(); len(edits) > 0 {
+		d.warn("The job will not see your uncommitted edits: %s. Commit them, or pass --dirty.", job.Few(edits))
+	}
+	return job.OrEmpty(d.warnings)
+}
+
+// warnOfOverlaps warns where a job's scope meets that of another which it
+// does not build on.
+func (p *Prepared) warnOfOverlaps() error {
+	if !slices.ContainsFunc(p.drafts, func(d *draft) bool { return len(d.spec.Plan.Scope) > 0 }) {
+		return nil
+	}
+	type rival struct {
+		job   *job.Job
+		name  string
+		scope plan.Scope
+	}
+	var rivals []rival
+	jobs := map[string]*job.Job{}
+	add := func(j *job.Job, name string, patterns []string) plan.Scope {
+		scope, _ := plan.NewScope(j.Prefix(), patterns) // checked at its dispatch
+		rivals, jobs[j.ID] = append(rivals, rival{j, name, scope}), j
+		return scope
+	}
+	active, err := p.service.Store.Active(p.project.Key)
+	if err != nil {
+		return err
+	}
+	scopes, err := p.service.Store.ActiveScopes(p.project.Key)
+	for _, j := range active {
+		add(j, "job "+j.ID, scopes[j.ID])
+	}
+
+	for _, d := range p.ordered {
+		before, earlier := rivals, map[string]bool{}
+		scope := add(d.job, `"`+d.job.Title+`"`, d.spec.Plan.Scope)
+		for todo := slices.Clone(d.job.Work.After); len(todo) > 0; todo = todo[1:] {
+			if j := jobs[todo[0].ID]; j != nil && !earlier[j.ID] {
+				earlier[j.ID], todo = true, append(todo, j.Work.After...)
+			}
+		}
+		var met []string
+		for _, r := range before {
+			if entry, overlaps := scope.Overlap(r.scope); overlaps && !earlier[r.job.ID] {
+				met = append(met, r.name+" ("+entry+")")
+			}
+		}
+		if len(met) > 0 {
+			d.warn("Its scope overlaps that of %s, so they may conflict. Use `after` to build one on the other.", job.Few(met))
+		}
+	}
+	return err
+}
