@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"subagy/internal/job"
+	"subagy/supervisor"
+)
+
+func cleanupCommand() *cli.Command {
+	return &cli.Command{
+		Name: "cleanup", Category: finishing, ArgsUsage: "(ID... | --merged)",
+		Usage:       "Remove jobs' worktrees, but never the only copy of anything",
+		Description: examples("sub-agy cleanup k3x9", "sub-agy cleanup --merged --delete-branch"),
+		Flags: []cli.Flag{
+			&cli.BoolFlag{Name: "merged", Usage: "take every merged job, squash merges too"},
+			&cli.BoolFlag{Name: "delete-branch", Usage: "delete the branch too"},
+			&cli.BoolFlag{Name: "purge", Usage: "delete the record and logs too"},
+			&cli.BoolFlag{Name: "force", Usage: "cancel an active job, and destroy unsaved or unmerged work"},
+		},
+		ShellComplete: completeJobs,
+		Action:        act(cleanup),
+	}
+}
+
+func cleanup(ctx context.Context, c *call) error {
+	how := supervisor.Cleaning{DeleteBranch: c.Bool("delete-branch"), Purge: c.Bool("purge"), Force: c.Bool("force")}
+	if c.Bool("merged") == (c.NArg() > 0) {
+		return usage(c.Command, "cleanup needs either job ids or --merged")
+	}
+	jobs, err := c.named(ctx)
+	if c.Bool("merged") {
+		var p *supervisor.Project
+		if p, err = c.project(ctx); err == nil {
+			jobs, err = c.jobs.Merged(ctx, p, how.DeleteBranch)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	defer c.jobs.SweepScratch()
+
+	many, status := c.NArg() != 1, error(nil)
+	cleaned := make([]job.Cleaned, len(jobs))
+	for i, j := range jobs {
+		if cleaned[i], err = c.jobs.Cleanup(ctx, j, how); err != nil && !many {
+			return err
+		} else if err != nil {
+			cleaned[i].Kept, status = err.Error(), exitStatus(job.ExitFailure)
+		}
+	}
+	if err := c.view.Cleaned(cleaned, many); err != nil {
+		return err
+	}
+	return status
+}
+
+func purgeCommand() *cli.Command {
+	return &cli.Command{
+		Name: "purge", Category: finishing,
+		Usage:       "Delete old jobs, sparing the active, unharvested and unmerged",
+		Description: examples("sub-agy purge --dry-run", "sub-agy purge --older-than 7d"),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "older-than", Usage: "only jobs that ended over `DURATION` ago", Value: "30d"},
+			&cli.BoolFlag{Name: "dry-run", Usage: "say what would go, and delete nothing"},
+		},
+		Action: act(func(ctx context.Context, c *call) error {
+			age, err := c.duration("older-than")
+			if err != nil {
+				return err
+			}
+			p, err := c.project(ctx)
+			if err != nil {
+				return err
+			}
+			purge, err := c.jobs.Purge(ctx, p, time.Now().Add(-*age), c.Bool("dry-run"))
+			if err != nil {
+				return err
+			}
+			return c.view.Purge(purge)
+		}),
+	}
+}

@@ -1,0 +1,2 @@
+. ./math.sh
+expect 5 add 2 3

@@ -1,0 +1,2 @@
+. ./text.sh
+expect "Hello, Ada" greet Ada

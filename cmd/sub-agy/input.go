@@ -1,0 +1,81 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v3"
+
+	"subagy/internal/job"
+	"subagy/plan"
+)
+
+// workerFlags choose and tune the agent, for every command that starts a job.
+func workerFlags(timeout string) []cli.Flag {
+	return append([]cli.Flag{
+		&cli.StringFlag{Name: "agent", Usage: "the back end: agy, gemini, codex, claude, or a `NAME` from your config"},
+	}, tuningFlags(timeout)...)
+}
+
+func tuningFlags(timeout string) []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "model", Usage: "the agent's `MODEL`"},
+		&cli.StringFlag{Name: "effort", Usage: "`LEVEL` of reasoning: low, medium, high, xhigh or max"},
+		&cli.StringFlag{Name: "timeout", Usage: "`DURATION` of each attempt; 0 is none", DefaultText: timeout},
+		&cli.StringFlag{Name: "session", Usage: "`ID` of the host session that owns the job"},
+	}
+}
+
+// locate returns a file's absolute path. One that is not in the current folder
+// is looked for in --cwd.
+func (c *call) locate(name string) string {
+	if _, err := os.Stat(name); err != nil && !filepath.IsAbs(name) {
+		if _, err := os.Stat(filepath.Join(c.dir(), name)); err == nil {
+			name = filepath.Join(c.dir(), name)
+		}
+	}
+	if full, err := filepath.Abs(name); err == nil {
+		return full
+	}
+	return name
+}
+
+// readFile returns the text of a file, or of stdin for "-".
+func (c *call) readFile(name string) (string, error) {
+	var r io.Reader = os.Stdin
+	if name != "-" {
+		f, err := os.Open(c.locate(name))
+		if err != nil {
+			return "", job.Errorf(job.ExitFailure, "cannot read %s: %v", name, errors.Unwrap(err)).Hintf("Check the path.")
+		}
+		defer f.Close()
+		r = f
+	}
+	text, err := plan.Read(r)
+	return text, about(name, err)
+}
+
+// about puts a file's name in front of an error in its content.
+func about(name string, err error) error {
+	if bad, ok := errors.AsType[*job.Error](err); ok && name != "-" && name != "" {
+		bad.Message = name + ": " + bad.Message
+	}
+	return err
+}
+
+// fileArgument returns the file that arguments stand for, if they are "-" or
+// "@FILE". A sentence that only starts with "@" is text.
+func (c *call) fileArgument(args []string) (string, bool) {
+	if len(args) != 1 || args[0] == "-" {
+		return "-", len(args) == 1
+	}
+	name, ok := strings.CutPrefix(args[0], "@")
+	if _, err := os.Stat(c.locate(name)); ok && strings.ContainsAny(name, " \n") && (errors.Is(err, fs.ErrNotExist) || len(name) > 255) {
+		return "", false
+	}
+	return name, ok
+}

@@ -1,0 +1,150 @@
+// Command sub-agy hands plans to a worker agent, and checks its work.
+//
+// Each command has a file, in which flags go in, one call is made, and a view comes out.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"subagy/internal/config"
+	"subagy/internal/job"
+	"subagy/internal/view"
+	"subagy/supervisor"
+)
+
+// The groups of commands in --help.
+const (
+	starting  = "1. Start work"
+	following = "2. Follow it"
+	finishing = "3. Finish it"
+	opinions  = "4. Second opinions"
+	upkeep    = "5. Set up and measure"
+)
+
+func commands() []*cli.Command {
+	return []*cli.Command{
+		runCommand(), feedbackCommand(), retryCommand(), syncCommand(), cancelCommand(),
+		statusCommand(), watchCommand(), tailCommand(), listCommand(), pendingCommand(),
+		resultCommand(), diffCommand(), forecastCommand(), cleanupCommand(), purgeCommand(),
+		askCommand(), reviewCommand(job.KindReview), reviewCommand(job.KindAdversarial), rescueCommand(),
+		demoCommand(), doctorCommand(), quotaCommand(), timingCommand(), hookCommand(),
+	}
+}
+
+func main() { os.Exit(run(os.Args)) }
+
+// run is the one place that prints errors and picks exit codes.
+func run(args []string) (code int) {
+	defer func() {
+		if crash := recover(); crash != nil { // Go would exit 2, which hosts read as "block"
+			fmt.Fprintf(os.Stderr, "sub-agy: internal error: %v\n%s", crash, debug.Stack())
+			code = job.ExitFailure
+		}
+	}()
+	var err error
+	if len(args) == 3 && args[1] == supervisor.Command {
+		err = supervisor.Supervise(os.Stdin)
+	} else {
+		err = newApp().Run(context.Background(), args)
+	}
+	if status, quiet := errors.AsType[exitStatus](err); quiet {
+		return int(status)
+	}
+	if unknownTopic, ok := errors.AsType[cli.ExitCoder](err); ok {
+		err = job.Errorf(job.ExitUsage, "%v", unknownTopic).Hintf("See: sub-agy --help")
+	}
+	if err != nil { // it came before a command could make its view
+		flags := args[:slices.Index(append(slices.Clip(args), "--"), "--")]
+		options := view.Detect(os.Stdout, slices.Contains(flags, "--json"), slices.Contains(flags, "--pretty"))
+		view.New(os.Stdout, os.Stderr, options).Error(err)
+	}
+	return job.ExitCode(err)
+}
+
+// exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+func newApp() *cli.Command {
+	app := &cli.Command{
+		Name:  "sub-agy",
+		Usage: "hand plans to a worker agent, and check its work",
+		Description: examples(
+			"sub-agy demo                 # see it work, with no account",
+			"sub-agy run --plan plan.md   # start a job in the background",
+			"sub-agy watch                # wait for it",
+			"sub-agy result               # read the verdict, then git merge",
+		),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "cwd", Usage: "work as if started in `DIR`", TakesFile: true},
+			&cli.BoolFlag{Name: "json", Usage: "print JSON (the default when piped)"},
+			&cli.BoolFlag{Name: "pretty", Usage: "print for people (the default on a terminal)"},
+			&cli.BoolFlag{Name: "version", Usage: "print the version", Local: true},
+		},
+		Commands:              commands(),
+		Action:                noCommand,
+		HideVersion:           true,
+		EnableShellCompletion: true,
+		ConfigureShellCompletionCommand: func(cmd *cli.Command) {
+			cmd.Hidden, cmd.Category, cmd.Usage = false, upkeep, "Print the completion script for bash, zsh or fish"
+			cmd.OnUsageError = usageError
+		},
+		OnUsageError:   usageError,
+		ExitErrHandler: func(context.Context, *cli.Command, error) {},
+	}
+	var adopt func([]*cli.Command)
+	adopt = func(commands []*cli.Command) {
+		for _, cmd := range commands {
+			// An argument may be the word "help", and a check may hold a comma.
+			cmd.OnUsageError, cmd.HideHelpCommand, cmd.DisableSliceFlagSeparator = usageError, true, true
+			adopt(cmd.Commands)
+		}
+	}
+	adopt(app.Commands)
+	return app
+}
+
+func noCommand(_ context.Context, cmd *cli.Command) error {
+	if cmd.Bool("version") {
+		_, err := fmt.Printf("sub-agy %s\n", version())
+		return err
+	}
+	if !cmd.Args().Present() {
+		return errors.Join(cli.ShowRootCommandHelp(cmd), exitStatus(job.ExitUsage))
+	}
+	var names []string
+	for _, known := range cmd.VisibleCommands() {
+		names = append(names, known.Names()...)
+	}
+	unknown := job.Errorf(job.ExitUsage, "unknown command %q", cmd.Args().First())
+	if cmd.Args().First() == "merge" {
+		return unknown.Hintf("Merging is yours to do: git merge agy/ID")
+	}
+	if near, ok := config.Nearest(cmd.Args().First(), names); ok {
+		return unknown.Hintf("Did you mean %s?", near)
+	}
+	return unknown.Hintf("See: sub-agy --help")
+}
+
+func usageError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
+	return usage(cmd, "%v", err)
+}
+
+func usage(cmd *cli.Command, format string, args ...any) *job.Error {
+	return job.Errorf(job.ExitUsage, format, args...).Hintf("See: %s --help", cmd.FullName())
+}
+
+func examples(lines ...string) (text string) {
+	for _, line := range lines {
+		text += "\n  " + line
+	}
+	return "Examples:" + text
+}
