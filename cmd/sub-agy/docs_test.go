@@ -1,0 +1,100 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"subagy/internal/config"
+	"subagy/plan"
+)
+
+// example is a fenced block of the manual.
+type example struct{ page, language, text string }
+
+func manual(t *testing.T) map[string]string {
+	t.Helper()
+	paths, _ := filepath.Glob("../../docs/*.md")
+	pages := map[string]string{}
+	for _, path := range append(paths, "../../README.md", "../../CHANGELOG.md") {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pages[path] = string(text)
+	}
+	return pages
+}
+
+var fence = regexp.MustCompile("(?ms)^```(\\w+)\n(.*?)^```$")
+
+func examplesIn(t *testing.T, page string, languages ...string) (found []example) {
+	t.Helper()
+	for path, text := range manual(t) {
+		for _, block := range fence.FindAllStringSubmatch(text, -1) {
+			if strings.HasSuffix(path, page) && slices.Contains(languages, block[1]) {
+				found = append(found, example{path, block[1], block[2]})
+			}
+		}
+	}
+	if len(found) == 0 {
+		t.Fatalf("there are no %v examples in %s", languages, page)
+	}
+	return found
+}
+
+func TestReadmeShowsTheDemosOutput(t *testing.T) {
+	t.Parallel()
+	shown := examplesIn(t, "README.md", "text")[0].text
+	if got := newWorld(t).must(nil, "demo", "--pretty"); !strings.Contains(got, shown) {
+		t.Errorf("the demo prints:\n%s\nbut the README shows:\n%s", got, shown)
+	}
+}
+
+func TestReadmesFirstJobWorks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	task := examplesIn(t, "README.md", "markdown")[0].text + "```standin\necho \"Run the tests ($TURN).\" >> CONTRIBUTING.md\n```\n"
+	if err := os.WriteFile(filepath.Join(w.repo, "plan.md"), []byte(task), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	id := "ID"
+	for line := range strings.Lines(examplesIn(t, "README.md", "sh")[2].text) {
+		out := w.sh(strings.ReplaceAll(line, "ID", id))
+		if found := regexp.MustCompile(`j-\d{8}-\d{6}-\w{4}`).FindString(out); id == "ID" {
+			id = found
+		}
+	}
+	if got := w.sh("cat CONTRIBUTING.md; git branch --list 'agy/*'; git status --porcelain"); got != "Run the tests (1).\nRun the tests (2).\n?? plan.md" {
+		t.Errorf("it ends with:\n%s", got)
+	}
+}
+
+func TestManualsPlansAreRead(t *testing.T) {
+	t.Parallel()
+	for _, e := range examplesIn(t, ".md", "markdown", "yaml") {
+		if e.language == "yaml" {
+			e.text = "---\n" + e.text + "---\nThe task.\n"
+		}
+		if parsed, err := plan.Parse(e.text); err != nil || parsed.Context != "" {
+			t.Errorf("%s: %v, with unknown keys %q, in:\n%s", e.page, err, parsed.Context, e.text)
+		}
+	}
+}
+
+func TestManualsSettingsAreRead(t *testing.T) {
+	path := filepath.Join(t.TempDir(), config.RepoFile)
+	t.Setenv(config.PathVariable, path)
+	for _, e := range examplesIn(t, ".md", "toml") {
+		if err := os.WriteFile(path, []byte(e.text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		_, asUsers := config.Load()
+		if _, asRepos := config.LoadRepo(filepath.Dir(path)); asUsers != nil && asRepos != nil {
+			t.Errorf("%s: %v; %v; in:\n%s", e.page, asUsers, asRepos, e.text)
+		}
+	}
+}
