@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,7 @@ const gateTimeout = 8 * time.Minute
 
 // HookInput is what we read of a host's hook payload.
 type HookInput struct {
+	Event       string `json:"hook_event_name"`
 	Session     string `json:"session_id"`
 	Dir         string `json:"cwd"`
 	Continuing  bool   `json:"stop_hook_active"`
@@ -57,6 +59,12 @@ func (s *Service) StartNotice(ctx context.Context, in HookInput) (string, error)
 		return "", err
 	}
 	jobs, err := s.Store.Unharvested(p.Key)
+	if in.Event == "UserPromptSubmit" { // Kimi Code's model hears no earlier hook, and this one runs at every prompt
+		jobs = slices.DeleteFunc(jobs, func(j *job.Job) bool { return j.Session == in.Session })
+		if len(jobs) > 0 && !s.firstNotice(in.Session) {
+			jobs = nil
+		}
+	}
 	if err != nil || len(jobs) == 0 {
 		return "", err
 	}
@@ -65,6 +73,13 @@ func (s *Service) StartNotice(ctx context.Context, in HookInput) (string, error)
 	}
 	return "Earlier sessions left these sub-agy jobs in this project: " + roll(jobs) +
 		". Mention them to the user; `sub-agy status` shows them, and `sub-agy result ID` harvests one.", nil
+}
+
+// firstNotice is true once for each session.
+func (s *Service) firstNotice(session string) bool {
+	mark := s.Home.Lock(fmt.Sprintf("%x", sha256.Sum256([]byte(session))), "told")
+	f, err := os.OpenFile(mark, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	return err == nil && f.Close() == nil
 }
 
 // finished keeps the jobs that are final, or whose supervisor has died. Unlike
