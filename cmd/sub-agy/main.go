@@ -34,7 +34,7 @@ func commands() []*cli.Command {
 		statusCommand(), watchCommand(), tailCommand(), listCommand(), pendingCommand(),
 		resultCommand(), diffCommand(), forecastCommand(), cleanupCommand(), purgeCommand(),
 		askCommand(), reviewCommand(job.KindReview), reviewCommand(job.KindAdversarial), rescueCommand(),
-		demoCommand(), doctorCommand(), quotaCommand(), timingCommand(), hookCommand(),
+		demoCommand(), doctorCommand(), quotaCommand(), timingCommand(), pluginCommand(), hookCommand(),
 	}
 }
 
