@@ -1,22 +1,14 @@
 package supervisor
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
-	"time"
 
-	"subagy/acceptance/review"
 	"subagy/internal/job"
-	"subagy/internal/store"
 )
-
-// gateTimeout is inside the shortest time that a host allows a hook.
-const gateTimeout = 8 * time.Minute
 
 // HookInput is what we read of a host's hook payload.
 type HookInput struct {
@@ -47,7 +39,7 @@ func (s *Service) StopReason(ctx context.Context, in HookInput) (string, error) 
 	}
 	if len(jobs) > 0 {
 		return "sub-agy has finished jobs that you have not harvested: " + roll(jobs) +
-			". Read each with `sub-agy result ID`, review it as the subagy harvest instructions say, and tell the user. Do not merge.", nil
+			". `sub-agy pending` lists them. Read each with `sub-agy result ID`, review it as the subagy harvest instructions say, and tell the user. Do not merge.", nil
 	}
 	return s.gate(ctx, in)
 }
@@ -103,73 +95,4 @@ func roll(jobs []*job.Job) string {
 		entries = append(entries, j.ID+" "+outcome(j))
 	}
 	return job.Few(entries)
-}
-
-// Gate returns a project's review gate, or nil if it is off.
-func (s *Service) Gate(p *Project) (*store.Gate, error) {
-	gates, err := s.Store.Gates()
-	if i := slices.IndexFunc(gates, func(g store.Gate) bool { return g.Project == p.Key }); i >= 0 {
-		return &gates[i], nil
-	}
-	return nil, err
-}
-
-// gate has the planner's uncommitted work reviewed, if its repository asks for that.
-func (s *Service) gate(ctx context.Context, in HookInput) (string, error) {
-	if gates, err := s.Store.Gates(); err != nil || len(gates) == 0 {
-		return "", err
-	}
-	p, err := s.Project(ctx, in.Dir)
-	if err != nil {
-		return "", err
-	}
-	gate, err := s.Gate(p)
-	if gate == nil {
-		return "", err
-	}
-	target, err := review.OfCheckout(ctx, *p.Checkout, review.WorkingTree, "")
-	if err != nil || len(target.Parts) == 0 {
-		return "", err
-	}
-	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(target.Parts, ""))))
-	if digest == gate.Reviewed {
-		return "", nil
-	}
-
-	result, err := s.gateReview(ctx, p, in, target)
-	reason := ""
-	switch {
-	case err == nil && result.Review != nil:
-		if serious := review.Reaches(result.Review, "high"); serious > 0 {
-			reason = fmt.Sprintf("The review gate found %d high or critical problems in the uncommitted changes. "+
-				"Read them with `sub-agy result %s`, as another model's opinion, and fix them or tell the user why not.", serious, result.JobID)
-		}
-	case !gate.Strict:
-		return "", err
-	default:
-		reason = "The review gate is strict, and its reviewer failed, so the uncommitted changes are unreviewed. Tell the user; `sub-agy review` shows the cause."
-	}
-	gate.Reviewed = digest // so that the same diff never blocks twice
-	return reason, s.Store.PutGate(*gate)
-}
-
-func (s *Service) gateReview(ctx context.Context, p *Project, in HookInput, target *review.Target) (*job.Result, error) {
-	plan := job.Plan{Title: "Review gate"}
-	if said := cmp.Or(in.LastMessage, in.Response); said != "" {
-		plan.Body = "Check the changes against what their author says of them:\n\n" + job.Clip(said, 8000)
-	}
-	prepared, err := s.Prepare(ctx, p, Request{
-		Kind: job.KindReview, Mode: job.ReadOnly, Plans: []Source{{Plan: plan}}, Review: target,
-		Caller: Caller{Session: in.Session, Foreground: true}, Timeout: new(gateTimeout),
-	})
-	if err != nil {
-		return nil, err
-	}
-	receipts, err := prepared.Dispatch(ctx)
-	if err != nil {
-		return nil, err
-	}
-	limited, cancel := context.WithTimeout(ctx, gateTimeout)
-	defer cancel()
-	return s.Attend(limited, receipts[0].JobID)
 }

@@ -47,6 +47,8 @@ func hook(ask func(*supervisor.Service, context.Context, supervisor.HookInput) (
 		}
 		in.Dir = cmp.Or(in.Dir, cmd.String("cwd"), os.Getenv("PWD"))
 
+		ctx, stop := untilInterrupted(ctx) // a host that gives up on the hook ends the gate's review too
+		defer stop()
 		var text string
 		jobs, err := supervisor.Open()
 		if err == nil {

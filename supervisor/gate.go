@@ -1,0 +1,90 @@
+package supervisor
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"subagy/acceptance/review"
+	"subagy/internal/job"
+	"subagy/internal/store"
+)
+
+// gateTimeout is inside the shortest time that a host allows a hook.
+const gateTimeout = 8 * time.Minute
+
+// Gate returns a project's review gate, or nil if it is off.
+func (s *Service) Gate(p *Project) (*store.Gate, error) {
+	gates, err := s.Store.Gates()
+	if i := slices.IndexFunc(gates, func(g store.Gate) bool { return g.Project == p.Key }); i >= 0 {
+		return &gates[i], nil
+	}
+	return nil, err
+}
+
+// gate has the planner's uncommitted work reviewed, if its repository asks for that.
+func (s *Service) gate(ctx context.Context, in HookInput) (string, error) {
+	if gates, err := s.Store.Gates(); err != nil || len(gates) == 0 {
+		return "", err
+	}
+	p, err := s.Project(ctx, in.Dir)
+	if err != nil {
+		return "", err
+	}
+	gate, err := s.Gate(p)
+	if gate == nil {
+		return "", err
+	}
+	target, err := review.OfCheckout(ctx, *p.Checkout, review.WorkingTree, "")
+	if err != nil || len(target.Parts) == 0 {
+		return "", err
+	}
+	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(target.Parts, ""))))
+	if digest == gate.Reviewed {
+		return "", nil
+	}
+
+	result, err := s.gateReview(ctx, p, in, target)
+	reason := ""
+	switch {
+	case err == nil && result.Review != nil:
+		if serious := review.Reaches(result.Review, "high"); serious > 0 {
+			reason = fmt.Sprintf("The review gate found %d high or critical problems in the uncommitted changes. "+
+				"Read them with `sub-agy result %s`, as another model's opinion, and fix them or tell the user why not.", serious, result.JobID)
+		}
+	case !gate.Strict || ctx.Err() != nil:
+		return "", err
+	default:
+		reason = "The review gate is strict, and its reviewer failed, so the uncommitted changes are unreviewed. Tell the user; `sub-agy review` shows the cause."
+	}
+	if gate, err = s.Gate(p); gate == nil { // it was turned off during the review
+		return "", err
+	}
+	gate.Reviewed = digest // so that the same diff never blocks twice
+	return reason, s.Store.PutGate(*gate)
+}
+
+func (s *Service) gateReview(ctx context.Context, p *Project, in HookInput, target *review.Target) (*job.Result, error) {
+	plan := job.Plan{Title: "Review gate"}
+	if said := cmp.Or(in.LastMessage, in.Response); said != "" {
+		plan.Body = "Check the changes against what their author says of them:\n\n" + job.Clip(said, 8000)
+	}
+	prepared, err := s.Prepare(ctx, p, Request{
+		Kind: job.KindReview, Mode: job.ReadOnly, Plans: []Source{{Plan: plan}}, Review: target,
+		Caller: Caller{Session: in.Session, Foreground: true}, Timeout: new(gateTimeout),
+	})
+	if err != nil {
+		return nil, err
+	}
+	receipts, err := prepared.Dispatch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	limited, cancel := context.WithTimeout(ctx, gateTimeout)
+	defer cancel()
+	return s.Attend(limited, receipts[0].JobID)
+}
