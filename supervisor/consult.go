@@ -3,6 +3,7 @@ package supervisor
 import (
 	"context"
 	"os"
+	"strings"
 	"time"
 
 	"subagy/acceptance/review"
@@ -16,7 +17,7 @@ import (
 func (r *runner) consult(ctx context.Context) (err error) {
 	if r.spec.Review != nil {
 		err = r.review(ctx)
-	} else if err = r.converse(ctx, r.brief(), nil); err == nil && r.round.Answer.Text == "" {
+	} else if err = r.converse(ctx, r.brief(), nil); err == nil && strings.TrimSpace(r.round.Answer.Text) == "" {
 		err = r.noAnswer("the agent ended without an answer")
 	}
 	if tree := r.space.Tree; tree.Dir != r.job.Root {
@@ -43,7 +44,7 @@ func (r *runner) review(ctx context.Context) error {
 			return err
 		}
 		brief := r.brief()
-		brief.Review = &agent.ReviewPart{Target: target.Target, Number: n, Of: target.Parts, Text: string(text), Skipped: target.Skipped}
+		brief.Review = &agent.ReviewPart{Target: target.Target, Number: n, Of: target.Parts, Text: string(text), Skipped: review.Mentioned(target.Skipped)}
 
 		for {
 			if err := r.converse(ctx, brief, schemas.Review.JSON()); err != nil {
@@ -69,4 +70,26 @@ func (r *runner) noAnswer(message string) *job.Failure {
 		Reason: job.NoResult, Message: message,
 		Hint: "What it did say is in " + r.space.folder.Events() + ". To ask again: sub-agy retry " + r.job.ID,
 	}
+}
+
+// ReviewTarget freezes the changes of the job that name stands for.
+func (s *Service) ReviewTarget(ctx context.Context, p *Project, name string) (*review.Target, error) {
+	j, err := s.Find(ctx, p.Dir, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case j.State.Active():
+		return nil, stillActive(j, job.ExitNotFinished)
+	case j.Project != p.Key:
+		return nil, job.Errorf(job.ExitUsage, "job %s belongs to %s", j.ID, j.Root).Hintf("Run this there, or pass --cwd.")
+	}
+	spec, err := s.Store.Spec(j.ID)
+	if err != nil {
+		return nil, err
+	}
+	target, err := review.OfJob(ctx, s.repo(j), j, spec.Plan)
+	if err == nil && p.Plain { // its commits are its own, so the reviewer reads the folder
+		target.Spec.Commit = ""
+	}
+	return target, err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 
-	"subagy/acceptance/review"
 	"subagy/internal/job"
 	"subagy/worktree"
 )
@@ -95,22 +94,4 @@ func (s *Service) Diff(ctx context.Context, w io.Writer, j *job.Job, n int, stat
 		return nil
 	}
 	return s.repo(j).Patch(ctx, w, base, head, stat)
-}
-
-// ReviewTarget freezes the changes of the job that name stands for.
-func (s *Service) ReviewTarget(ctx context.Context, p *Project, name string) (*review.Target, error) {
-	j, err := s.Find(ctx, p.Dir, name)
-	switch {
-	case err != nil:
-		return nil, err
-	case j.State.Active():
-		return nil, stillActive(j, job.ExitNotFinished)
-	case j.Project != p.Key:
-		return nil, job.Errorf(job.ExitUsage, "job %s belongs to %s", j.ID, j.Root).Hintf("Run this there, or pass --cwd.")
-	}
-	target, err := review.OfJob(ctx, s.repo(j), j)
-	if err == nil && p.Plain { // its commits are its own, so the reviewer reads the folder
-		target.Spec.Commit = ""
-	}
-	return target, err
 }

@@ -76,6 +76,11 @@ func Reaches(r *job.Review, severity string) (count int) {
 func locate(f *job.Finding, spec *job.ReviewSpec, root string) {
 	f.File = strings.TrimPrefix(strings.TrimPrefix(f.File, root+"/"), "./")
 	lines, changed := spec.Lines[f.File]
+	if name, ok := strings.CutPrefix(f.File, "b/"); ok && !changed { // as the diff's headers spell it
+		if lines, changed = spec.Lines[name]; changed {
+			f.File = name
+		}
+	}
 	if info, err := os.Lstat(filepath.Join(root, f.File)); !changed && err == nil && info.Mode().IsRegular() {
 		if file, err := os.OpenInRoot(root, f.File); err == nil {
 			lines = worktree.CountLines(file)

@@ -2,6 +2,8 @@ package review
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -17,6 +19,21 @@ const (
 	untrackedLimit = 24 << 10
 	untrackedTotal = 256 << 10
 )
+
+// Limits on what else a prompt holds.
+const (
+	taskLimit    = 32 << 10 // characters of a job's plan
+	mentionLimit = 50       // skipped files
+)
+
+// Mentioned is as much of the skipped files as a reviewer is told of.
+func Mentioned(skipped []job.Skipped) []job.Skipped {
+	if len(skipped) <= mentionLimit {
+		return skipped
+	}
+	rest := job.Skipped{File: fmt.Sprintf("%d more", len(skipped)-mentionLimit), Reason: "too many to list"}
+	return append(slices.Clone(skipped[:mentionLimit]), rest)
+}
 
 func (t *Target) skip(file, reason string) {
 	t.Spec.Skipped = append(t.Spec.Skipped, job.Skipped{File: file, Reason: reason})
@@ -47,7 +64,7 @@ func (t *Target) split(ctx context.Context, repo worktree.Repo, from, to string,
 			if total += size; loose {
 				totalUntracked += size
 			}
-			for _, piece := range pieces(file.Text) {
+			for _, piece := range pieces(file.Text, partLimit) {
 				if part.Len()+len(piece) > partLimit {
 					t.Parts = append(t.Parts, part.String())
 					part.Reset()
@@ -74,20 +91,44 @@ func (t *Target) split(ctx context.Context, repo worktree.Repo, from, to string,
 	return err
 }
 
-// pieces cuts one file's patch to fit parts, between lines where it can, and
-// repeats the first line, which names the file, at the start of each.
-func pieces(patch string) []string {
+// pieces cuts one file's patch to at most limit bytes each, between lines where
+// it can. A later piece starts by naming the file and the line that it is at,
+// since its hunk's header may be in an earlier one.
+func pieces(patch string, limit int) []string {
+	if len(patch) <= limit {
+		return []string{patch}
+	}
 	header, _, _ := strings.Cut(patch, "\n")
 	var cut []string
-	for lead := ""; patch != ""; lead = header + "\n[continued]\n" {
-		size := min(len(patch), partLimit-len(lead))
-		if end := strings.LastIndexByte(patch[:size], '\n'); size < len(patch) && end > size/2 {
+	line := 0 // of the changed file, at the start of what is left; 0 before any hunk
+	for lead, at, counted := "", 0, 0; at < len(patch); lead = fmt.Sprintf("%s\n[continued from line %d]\n", header, max(line, 1)) {
+		rest := patch[at:]
+		size := min(len(rest), limit-len(lead))
+		if end := strings.LastIndexByte(rest[:size], '\n'); size < len(rest) && end > size/2 {
 			size = end + 1
 		}
-		for back := 1; back < utf8.UTFMax && size < len(patch) && !utf8.RuneStart(patch[size]); back++ {
+		for back := 1; back < utf8.UTFMax && size < len(rest) && !utf8.RuneStart(rest[size]); back++ {
 			size--
 		}
-		cut, patch = append(cut, lead+patch[:size]), patch[size:]
+		cut, at = append(cut, lead+rest[:size]), at+size
+
+		if end := strings.LastIndexByte(rest[:size], '\n'); end >= 0 {
+			whole := at - size + end + 1
+			line, counted = advance(line, patch[counted:whole]), whole
+		}
 	}
 	return cut
+}
+
+// advance moves a line number of the changed file past some whole lines of its patch.
+func advance(line int, lines string) int {
+	for text := range strings.Lines(lines) {
+		if strings.HasPrefix(text, "@@ ") {
+			_, start, _ := strings.Cut(text, "+")
+			_, _ = fmt.Sscanf(start, "%d", &line) // git wrote it
+		} else if line > 0 && (text[0] == '+' || text[0] == ' ' || text[0] == '\n') {
+			line++
+		}
+	}
+	return line
 }

@@ -30,11 +30,17 @@ type Target struct {
 	Spec     job.ReviewSpec
 	Parts    []string
 	Warnings []string
+	Intent   job.Plan // what the change is to achieve, where that is known
 }
 
-// OfJob freezes a job's changes.
-func OfJob(ctx context.Context, repo worktree.Repo, j *job.Job) (*Target, error) {
+// OfJob freezes a job's changes, to be held against the plan that it was asked.
+func OfJob(ctx context.Context, repo worktree.Repo, j *job.Job, asked job.Plan) (*Target, error) {
 	t := &Target{Spec: job.ReviewSpec{Target: fmt.Sprintf("job %s (%s)", j.ID, j.Title), Commit: j.Work.Head}}
+	t.Intent = job.Plan{
+		Acceptance: asked.Acceptance, Constraints: asked.Constraints,
+		Context: "The change was made for this task, which is not yours to do:\n\n> " +
+			strings.ReplaceAll(job.Clip(strings.TrimSpace(asked.Body), taskLimit), "\n", "\n> "),
+	}
 	if j.Work.Base == j.Work.Head {
 		return t, nil
 	}

@@ -66,7 +66,9 @@ func runReview(ctx context.Context, c *call, kind job.Kind) error {
 		return c.view.NothingToReview(target.Target)
 	}
 
-	req.Plans[0].Plan.Title = job.Clip("Review of "+target.Target, 80)
+	asked := req.Review.Intent
+	asked.Title, asked.Body = job.Clip("Review of "+target.Target, 80), req.Plans[0].Plan.Body
+	req.Plans[0].Plan = asked
 	result, err := c.consult(ctx, req)
 	if err != nil || result == nil || failOn == "" {
 		return err

@@ -29,7 +29,9 @@ func (s *Stopwatch) Lap(segment job.Segment, now time.Time) {
 	if s.attempt != nil {
 		s.attempt[segment] += lap
 	}
-	s.since = now
+	if lap > 0 { // going back would give some time out twice
+		s.since = now
+	}
 }
 
 // Launch marks the start of an attempt.
