@@ -65,9 +65,9 @@ func (p *Prepared) link(ctx context.Context) error {
 // prerequisite finds what name stands for: a plan of this request, or else a job.
 func (p *Prepared) prerequisite(ctx context.Context, name string) (*draft, string, error) {
 	var named []*draft
+	ending := filepath.Clean("/" + name) // which drops a leading ../
 	for _, d := range p.drafts {
-		file, ending := "/"+d.source.File, "/"+filepath.Clean(name)
-		if d.source.File != "" && (strings.HasSuffix(file, ending) || strings.HasSuffix(strings.TrimSuffix(file, filepath.Ext(file)), ending)) {
+		if file := d.source.File; file != "" && (strings.HasSuffix(file, ending) || strings.HasSuffix(strings.TrimSuffix(file, filepath.Ext(file)), ending)) {
 			named = append(named, d)
 		}
 	}

@@ -3,28 +3,12 @@ package supervisor
 import (
 	"cmp"
 	"context"
-	"maps"
-	"os"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
-	"subagy/acceptance"
-	"subagy/internal/agent"
 	"subagy/internal/job"
 	"subagy/worktree"
-	"subagy/worktree/site"
 )
-
-// candidate is a job's branch on trial.
-type candidate struct {
-	*job.Job
-	tip     string
-	merged  string           // the target with this branch merged in; "" if they conflict
-	touches worktree.PathSet // what that changes in the target
-}
 
 // Forecast trial-merges jobs into the checkout's branch and into each other.
 // With no jobs given it takes every good one that is not merged yet. With check
@@ -49,7 +33,10 @@ func (s *Service) Forecast(ctx context.Context, p *Project, jobs []*job.Job, che
 		Target: cmp.Or(worktree.Short(p.Branch), "HEAD"), Titles: map[string]string{},
 		Order: []string{}, NeedSync: []string{}, Commands: []string{},
 	}
-	if f.Conflicts, err = clashes(ctx, repo, p.Head, candidates); err != nil {
+	if candidates, err = tryAlone(ctx, repo, p.Head, candidates); err != nil {
+		return nil, err
+	}
+	if f.Conflicts, err = clashes(ctx, repo, candidates); err != nil {
 		return nil, err
 	}
 
@@ -60,6 +47,11 @@ func (s *Service) Forecast(ctx context.Context, p *Project, jobs []*job.Job, che
 		if c.merged != "" && !slices.ContainsFunc(c.Work.After, func(n job.Needed) bool { return slices.Contains(f.NeedSync, n.ID) }) {
 			if next, err = repo.Merge(ctx, combined, c.tip); err != nil {
 				return nil, err
+			}
+			if !next.Clean {
+				if f.Conflicts, err = explain(ctx, repo, f.Conflicts, merged, c, next.Conflicts); err != nil {
+					return nil, err
+				}
 			}
 		}
 		if !next.Clean {
@@ -83,10 +75,9 @@ func (s *Service) candidates(ctx context.Context, p *Project, jobs []*job.Job) (
 	if err != nil {
 		return nil, err
 	}
-	asked := len(jobs) > 0
-	if !asked {
-		for id := range maps.Keys(tips) {
-			if j, err := s.Store.Job(id); err == nil && j.Good() && !j.Cleaned {
+	if len(jobs) == 0 {
+		for id, tip := range tips {
+			if j, err := s.Store.Job(id); err == nil && j.Project == p.Key && j.Good() && !j.Cleaned && belongs(ctx, p, j, tip) {
 				jobs = append(jobs, j)
 			}
 		}
@@ -108,50 +99,18 @@ func (s *Service) candidates(ctx context.Context, p *Project, jobs []*job.Job) (
 	return candidates, nil
 }
 
-// clashes merges each candidate into the target, and then each pair that
-// touches the same paths, since no other pair can conflict.
-func clashes(ctx context.Context, repo worktree.Repo, target string, candidates []*candidate) ([]job.Clash, error) {
-	n := len(candidates)
-	found := make([]job.Clash, n*n) // [i*n+k]; a job against the target is on the diagonal
-	var group errgroup.Group
-	group.SetLimit(runtime.NumCPU() + 1)
-	for i, c := range candidates {
-		group.Go(func() error {
-			trial, err := repo.Merge(ctx, target, c.tip)
-			if err != nil {
-				return err
-			}
-			changes, err := repo.Changes(ctx, target, trial.Tree)
-			if c.touches = worktree.NewPathSet(worktree.Paths(changes)); err != nil || !trial.Clean {
-				found[i*n+i] = job.Clash{Jobs: []string{c.ID}, Files: trial.Conflicts}
-				return err
-			}
-			c.merged, err = repo.NewCommit(ctx, trial.Tree, "Trial merge", target, c.tip)
-			return err
-		})
+// belongs reports whether merging a job here would bring only jobs' work, and
+// none of another branch that it started from.
+func belongs(ctx context.Context, p *Project, j *job.Job, tip string) bool {
+	if j.Work.Target == p.Branch || j.Work.Target == "" {
+		return true
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+	fork, _ := p.MergeBase(ctx, j.Work.Target, tip) // a branch that is gone has no claim on it
+	if fork == "" {
+		return true
 	}
-	for i, a := range candidates {
-		for k := i + 1; k < n; k++ {
-			if b := candidates[k]; a.touches.Meets(b.touches) {
-				group.Go(func() error {
-					ours, theirs := a.merged, b.merged
-					if ours == "" || theirs == "" { // its conflict with the target is not the pair's
-						ours, theirs = a.tip, b.tip
-					}
-					trial, err := repo.Merge(ctx, ours, theirs)
-					if !trial.Clean {
-						found[i*n+k] = job.Clash{Jobs: []string{a.ID, b.ID}, Files: trial.Conflicts}
-					}
-					return err
-				})
-			}
-		}
-	}
-	err := group.Wait()
-	return slices.DeleteFunc(found, func(c job.Clash) bool { return c.Jobs == nil }), err
+	has, _ := p.Contains(ctx, p.Head, fork)
+	return has
 }
 
 // inOrder puts each job after those it builds on, and otherwise those with
@@ -183,52 +142,4 @@ func inOrder(candidates []*candidate, conflicts []job.Clash) []*candidate {
 		place(c.ID)
 	}
 	return ordered
-}
-
-// checkTogether runs every job's checks on the commit that holds them all.
-func (s *Service) checkTogether(ctx context.Context, p *Project, jobs []*candidate, commit string) (*job.Combined, error) {
-	if err := s.canStart(); err != nil {
-		return nil, err
-	}
-	combined := &job.Combined{Verdict: job.Unverified, Checks: []job.Check{}}
-	trial := acceptance.Trial{Commit: commit, Logs: s.Home.Job(jobs[0].ID).Forecast()}
-	var spec *job.Spec
-	for _, c := range jobs {
-		var err error
-		if spec, err = s.Store.Spec(c.ID); err != nil {
-			return nil, err
-		}
-		combined.Jobs, trial.Changed = append(combined.Jobs, c.ID), slices.AppendSeq(trial.Changed, maps.Keys(c.touches))
-		fresh := slices.DeleteFunc(acceptance.Commands(spec, c.Prefix()), func(c site.Command) bool { return slices.Contains(trial.Commands, c) })
-		trial.Commands = append(trial.Commands, fresh...)
-	}
-	if len(trial.Commands) == 0 {
-		return combined, nil
-	}
-
-	owner, release, err := s.borrowScratch()
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	here := *jobs[0].Job
-	here.Root, here.Dir, spec.Origin = p.Root, p.Root, p.Head
-	space, err := s.workspace(ctx, &here, spec, owner)
-	if err != nil {
-		return nil, err
-	}
-	os.RemoveAll(trial.Logs)
-	lab, err := space.openLab(ctx, s.Home.Scratch(owner), p.Head, true, trial.Logs, agent.Needs{})
-	if err != nil {
-		return nil, err
-	}
-	trial.Logs += "/check"
-	if combined.Checks, err = lab.Check(ctx, trial); err != nil {
-		return nil, err
-	}
-	combined.Verdict = job.Pass
-	if slices.ContainsFunc(combined.Checks, func(c job.Check) bool { return !c.Passed }) {
-		combined.Verdict = job.Fail
-	}
-	return combined, nil
 }

@@ -14,16 +14,30 @@ type Merged struct {
 	Tree      string // with conflict markers, if it is not clean
 	Clean     bool
 	Conflicts []string
+
+	sides map[string][2]Entry // ours and theirs of each conflict; zero where a side has none
 }
 
 // Merge merges two commits as `git merge` would, and changes nothing but the object store.
 func (r Repo) Merge(ctx context.Context, ours, theirs string) (Merged, error) {
-	out, err := r.git("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs).text(ctx)
+	out, err := r.git("merge-tree", "--write-tree", "-z", "--no-messages", ours, theirs).text(ctx)
 	fields := strings.Split(strings.TrimRight(out, "\x00"), "\x00")
 	if err != nil && (!exited(err, 1) || fields[0] == "") {
 		return Merged{}, err
 	}
-	return Merged{Tree: fields[0], Clean: err == nil, Conflicts: fields[1:]}, nil
+	merged := Merged{Tree: fields[0], Clean: err == nil, Conflicts: []string{}, sides: map[string][2]Entry{}}
+	for _, field := range fields[1:] {
+		entry, path, _ := strings.Cut(field, "\t")
+		sides, seen := merged.sides[path]
+		if !seen {
+			merged.Conflicts = append(merged.Conflicts, path)
+		}
+		if part := strings.Fields(entry); part[2] != "1" { // mode, id, stage
+			sides[part[2][0]-'2'] = Entry{part[0], part[1]}
+		}
+		merged.sides[path] = sides
+	}
+	return merged, nil
 }
 
 // Combine returns a commit that contains both, which is one of them if it
@@ -109,6 +123,14 @@ func (r Repo) Landed(ctx context.Context, tip string, targets ...string) (bool, 
 	return false, nil
 }
 
+// Took reports whether target has the work up to tip, by a merge, a squash or a rebase.
+func (r Repo) Took(ctx context.Context, target, tip string) (bool, error) {
+	if merged, err := r.Contains(ctx, target, tip); merged || err != nil {
+		return merged, err
+	}
+	return r.squashed(ctx, tip, target)
+}
+
 // squashed looks for a commit of the target to which merging tip adds nothing.
 // That is usually its newest, unless the same lines have been changed since.
 func (r Repo) squashed(ctx context.Context, tip, target string) (bool, error) {
@@ -140,22 +162,4 @@ func (r Repo) squashed(ctx context.Context, tip, target string) (bool, error) {
 		}
 	}
 	return false, nil
-}
-
-// Marked returns those of paths that hold conflict markers in a commit.
-func (r Repo) Marked(ctx context.Context, commit string, paths []string) ([]string, error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	// Merge labels each side with its commit id, which tells its markers from
-	// those that a file holds on purpose.
-	args := append([]string{"grep", "-l", "-z", "--no-color", "-E", "-e", "^(<{7,}|>{7,}) [0-9a-f]{40}", commit, "--"}, paths...)
-	marked, err := r.git(args...).with("GIT_LITERAL_PATHSPECS=1").fields(ctx)
-	if exited(err, 1) {
-		return nil, nil
-	}
-	for i, name := range marked {
-		marked[i] = strings.TrimPrefix(name, commit+":")
-	}
-	return marked, err
 }
