@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"subagy/internal/agent"
@@ -137,12 +138,13 @@ type listener struct {
 	redact  func([]byte) []byte
 
 	deadline, silence, stay *time.Timer
+	answered                atomic.Bool
 	words                   string // since the last tool call
 }
 
 func (l *listener) setTimers(timeout time.Duration, launch agent.Launch) {
-	after := func(wait time.Duration, armed bool, cause error) *time.Timer {
-		timer := time.AfterFunc(time.Hour, func() { l.stop(cause) })
+	after := func(wait time.Duration, armed bool) *time.Timer {
+		timer := time.AfterFunc(time.Hour, l.timeUp)
 		if timer.Stop(); armed {
 			timer.Reset(wait)
 		}
@@ -154,9 +156,18 @@ func (l *listener) setTimers(timeout time.Duration, launch agent.Launch) {
 	} else if launch.SelfTimed {
 		grace = min(timeout, longestGrace)
 	}
-	l.deadline = after(timeout+grace, timeout > 0, errDeadline)
-	l.silence = after(longestStart, launch.Announces, errDeadline)
-	l.stay = after(longestStay, false, errLingered)
+	l.deadline = after(timeout+grace, timeout > 0)
+	l.silence = after(longestStart, launch.Announces)
+	l.stay = after(longestStay, false)
+}
+
+// timeUp stops the agent. An answer that it has given by now still counts.
+func (l *listener) timeUp() {
+	if l.answered.Load() {
+		l.stop(errLingered)
+	} else {
+		l.stop(errDeadline)
+	}
 }
 
 func (l *listener) stopTimers() {
@@ -180,7 +191,7 @@ func (l *listener) line(line []byte) {
 				_ = l.note(func(j *job.Job) { j.Work.Conversation = event.ID }) // stored again at the end
 			}
 		case job.EventAnswered:
-			l.deadline.Stop()
+			l.answered.Store(true)
 			l.stay.Reset(longestStay)
 		case job.EventText, job.EventTool, job.EventToolDone, job.EventRetry:
 			l.logs.Heard(event)

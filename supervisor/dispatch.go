@@ -49,7 +49,7 @@ func (p *Prepared) Dispatch(ctx context.Context) ([]job.Receipt, error) {
 		first := &job.Round{Number: 1, Cause: job.CausePlan, State: job.Queued, QueuedAt: d.job.CreatedAt}
 		entries = append(entries, store.Entry{Job: d.job, Spec: d.spec, Round: first})
 	}
-	if err := s.Store.Insert(entries); err != nil {
+	if err := s.enqueue(ctx, p.project.Key, func() error { return s.Store.Insert(entries) }); err != nil {
 		return nil, err
 	}
 	if err := p.makePlaces(ctx, starts); err != nil {
@@ -67,6 +67,22 @@ func (p *Prepared) Dispatch(ctx context.Context) ([]job.Receipt, error) {
 		receipts = append(receipts, s.receipt(d.job, p.warnings(d)))
 	}
 	return receipts, nil
+}
+
+// enqueue runs add, which puts jobs in a project's line. If that is full, it
+// may be of the dead, as after a reboot.
+func (s *Service) enqueue(ctx context.Context, project string, add func() error) error {
+	if err := add(); !errors.Is(err, store.ErrFull) {
+		return err
+	}
+	active, err := s.Store.Active(project)
+	if err == nil {
+		_, err = s.Settle(ctx, active, nil)
+	}
+	if err != nil {
+		return err
+	}
+	return add()
 }
 
 // canStart says why no supervisor could work here, or nil.
@@ -127,6 +143,7 @@ func (p *Prepared) makePlaces(ctx context.Context, starts []*start) error {
 			}
 		}
 		if work := &st.job.Work; work.Base != "" {
+			ctx := proc.OnBehalfOf(ctx, st.job.Owner) // should we be killed, recovery ends this git too
 			err := s.withRepoLock(p.project.Repo, func() error { return p.project.Add(ctx, work.Worktree, work.Branch, work.Base) })
 			if err != nil {
 				return job.Errorf(job.ExitNoRepository, "cannot make the job's worktree: %v", err).

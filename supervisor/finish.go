@@ -27,6 +27,7 @@ func (r *runner) finish(ended error) (*job.Result, error) {
 	round, retry := r.round, "sub-agy retry "+r.job.ID
 	round.State = job.Errored
 	failure, explained := errors.AsType[*job.Failure](ended)
+	refusal, hinted := errors.AsType[*job.Error](ended)
 	switch {
 	case ended == nil:
 		round.State = job.Done
@@ -41,8 +42,13 @@ func (r *runner) finish(ended error) (*job.Result, error) {
 		}
 	case explained:
 		round.Failure = failure
+	case hinted && refusal.Hint != "":
+		round.Failure = &job.Failure{Reason: job.Crashed, Message: ended.Error(), Hint: refusal.Hint + " Then: " + retry}
 	default:
 		round.Failure = &job.Failure{Reason: job.Crashed, Message: ended.Error(), Hint: "Mend that, then: " + retry}
+	}
+	if round.State != job.Done {
+		round.Judgement.Verdict = ""
 	}
 	if round.Timing = r.watch.Timing(); round.Attempts == 0 && round.Head == "" {
 		r.watch.Lap(job.SegQueue, time.Now())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"time"
 
 	"subagy/internal/agent"
@@ -26,6 +27,9 @@ type Followup struct {
 // Continue queues the round and starts its supervisor.
 func (s *Service) Continue(ctx context.Context, j *job.Job, f Followup) (job.Receipt, error) {
 	if err := s.canStart(); err != nil {
+		return job.Receipt{}, err
+	}
+	if err := s.recoverIfDead(ctx, j.ID); err != nil {
 		return job.Receipt{}, err
 	}
 	guard, err := s.guard(j.ID)
@@ -65,15 +69,23 @@ func (s *Service) Continue(ctx context.Context, j *job.Job, f Followup) (job.Rec
 		return job.Receipt{}, err
 	}
 	next := &job.Round{Number: j.Round + 1, Cause: f.Cause, Message: f.Message, State: job.Queued, QueuedAt: time.Now().UTC()}
-	if err := s.Store.Reopen(store.Entry{Job: j, Spec: spec, Round: next}); err != nil {
+	reopen := func() error { return s.Store.Reopen(store.Entry{Job: j, Spec: spec, Round: next}) }
+	if err := s.enqueue(ctx, j.Project, reopen); err != nil {
 		return job.Receipt{}, err
 	}
+	os.Remove(s.Home.Job(id).Result()) // it would pass for this round's
 	return s.receipt(j, nil), s.launch(st)
 }
 
 func (s *Service) canContinue(ctx context.Context, j *job.Job, cause job.Cause) error {
 	if j.State.Active() {
 		return stillActive(j, job.ExitFailure)
+	}
+	if _, err := s.Store.Rounds(j.ID); err != nil {
+		return err
+	}
+	if j.Mode == job.InWorktree && (j.Work.Worktree == "" || j.Work.Base == "" && len(j.Work.After) == 0) {
+		return store.Damaged(j.ID, errors.New("it no longer says where its work is"))
 	}
 	if !exists(j.Project) {
 		return job.Errorf(job.ExitNoRepository, "the project of job %s is no longer at %s", j.ID, j.Root).

@@ -22,19 +22,32 @@ func (s *Service) Refresh(ctx context.Context, j *job.Job) (*job.Job, error) {
 }
 
 // settled returns j as it really stands: an unfinished row whose supervisor is
-// gone means interrupted. Where it may write, it also recovers that job.
+// gone means interrupted. Where it can write, it also recovers that job.
 func (s *Service) settled(ctx context.Context, j *job.Job) (*job.Job, error) {
 	j, dead, err := s.inspect(j)
 	if err != nil || !dead {
 		return j, err
 	}
-	if s.Store.ReadOnly || proc.InHostSandbox() {
-		return presumeInterrupted(j), nil
+	// A full disk must not keep anyone from looking; the next writer tries again.
+	if !s.Store.ReadOnly && !proc.InHostSandbox() && s.recover(ctx, j.ID, j.Owner) == nil {
+		return s.Refresh(ctx, j)
 	}
-	if err := s.recover(ctx, j.ID, j.Owner); err != nil {
-		return nil, err
+	return presumeInterrupted(j), nil
+}
+
+// recoverIfDead is for those who cannot go on while a dead supervisor's job stays active.
+func (s *Service) recoverIfDead(ctx context.Context, id string) error {
+	j, err := s.Store.Job(id)
+	if errors.Is(err, store.ErrNoJob) {
+		return nil
+	} else if err != nil {
+		return err
 	}
-	return s.Refresh(ctx, j)
+	j, dead, err := s.inspect(j)
+	if err != nil || !dead {
+		return err
+	}
+	return s.recover(ctx, id, j.Owner)
 }
 
 // inspect reports whether j's supervisor has died, and returns the row that shows it.

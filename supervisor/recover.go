@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -35,13 +36,20 @@ func (s *Service) recover(ctx context.Context, id, owner string) error {
 	// What we start from here on bears the same mark, in case we are killed too.
 	ctx = proc.OnBehalfOf(ctx, owner)
 
+	// A damaged record must not block the queue.
 	spec, specErr := s.Store.Spec(id)
+	if specErr != nil {
+		spec = new(job.Spec)
+	}
 	rounds, roundsErr := s.Store.Rounds(id)
-	if specErr != nil || roundsErr != nil { // a damaged record must not block the queue
-		spec, rounds = new(job.Spec), []job.Round{{Number: j.Round}}
+	if roundsErr != nil {
+		rounds = []job.Round{{Number: j.Round}}
 	}
 	last := &rounds[len(rounds)-1]
 	last.State, last.Failure = job.Interrupted, interruption(j, supervisorDied)
+	if damage, ok := errors.AsType[*job.Error](cmp.Or(specErr, roundsErr)); ok {
+		last.Failure.Message, last.Failure.Hint = supervisorDied+"; "+damage.Message, damage.Hint
+	}
 	last.Answer = job.Answer{Text: j.Progress.Summary, Usage: j.Progress.Usage}
 	for _, round := range rounds[:len(rounds)-1] {
 		last.Answer.Usage = last.Answer.Usage.Minus(round.Answer.Usage)
@@ -49,7 +57,7 @@ func (s *Service) recover(ctx context.Context, id, owner string) error {
 	if !j.Progress.LastEventAt.IsZero() {
 		last.Attempts = 1
 	}
-	if j.Mode != job.ReadOnly && exists(j.Project) {
+	if (j.Mode == job.InPlace || j.Work.Worktree != "") && exists(j.Project) {
 		s.rescueWork(ctx, j, spec, last)
 	}
 

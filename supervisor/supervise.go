@@ -52,6 +52,7 @@ type runner struct {
 	lab        *acceptance.Lab
 	background sync.WaitGroup
 	stopSettle func()
+	unsaved    bool // the last save failed
 }
 
 // Supervise runs the job that input hands over, and returns when it is final.
@@ -60,6 +61,14 @@ func Supervise(input io.Reader) error {
 	if err := json.NewDecoder(input).Decode(&h); err != nil {
 		return job.Errorf(job.ExitUsage, "this command is for sub-agy's own use")
 	}
+	err := supervise(h)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "--- the supervisor failed:", err) // the job's log; it has no stdout
+	}
+	return err
+}
+
+func supervise(h handover) error {
 	alive := proc.Inherit(0, h.Home.Alive(h.Owner))
 	defer alive.Release()
 	var turn *proc.Lock
@@ -97,7 +106,8 @@ func Supervise(input io.Reader) error {
 	}()
 
 	ended := r.live(ctx)
-	if ended != nil && ctx.Err() != nil {
+	// Work that could not be saved is the news, whatever stopped the job.
+	if ended != nil && ctx.Err() != nil && !r.unsaved {
 		ended = context.Cause(ctx)
 	}
 	stop(nil)
@@ -179,10 +189,7 @@ func (r *runner) live(ctx context.Context) error {
 
 // awaitSlot waits in line. The head of the line readies its tree meanwhile.
 func (r *runner) awaitSlot(ctx context.Context) (err error) {
-	r.waiter.Recover = func(id string) error {
-		_, err := r.Refresh(ctx, &job.Job{ID: id})
-		return err
-	}
+	r.waiter.Recover = func(id string) error { return r.recoverIfDead(ctx, id) }
 	r.waiter.OnHead = sync.OnceFunc(func() {
 		if r.job.Mode == job.InWorktree {
 			r.background.Go(func() { _ = r.prepared() }) // live gets the error
@@ -240,6 +247,7 @@ func (r *runner) work(ctx context.Context) error {
 		r.waiter.Launched()
 	}
 	if saveErr := r.save(ctx); saveErr != nil {
+		r.unsaved = true
 		return saveErr
 	}
 	return err
@@ -250,7 +258,7 @@ func (r *runner) nextRound() error {
 	defer r.mu.Unlock()
 	r.round.State, r.round.FinishedAt, r.round.Timing = job.Done, time.Now().UTC(), r.watch.Timing()
 	next := &job.Round{Number: r.round.Number + 1, Cause: job.CauseRepair, State: job.Running, QueuedAt: r.round.FinishedAt}
-	r.job.Progress.Phase, r.job.Progress.Checks = job.Working, nil
+	r.job.Progress.Phase, r.job.Progress.Checks, r.job.Progress.Summary = job.Working, nil, ""
 	if err := r.Store.NextRound(r.job, r.round, next); err != nil {
 		return fmt.Errorf("record round %d: %w", r.round.Number, err)
 	}

@@ -16,7 +16,7 @@ func (l *Lines) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
 		line, after, whole := bytes.Cut(rest, []byte{'\n'})
 		if rest = after; whole && len(l.partial) == 0 {
-			l.Each(line)
+			l.Each(line[:min(len(line), lineLimit)])
 			continue
 		}
 		l.partial = append(l.partial, line[:min(len(line), lineLimit-len(l.partial))]...)

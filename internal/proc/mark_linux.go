@@ -51,31 +51,66 @@ func forget(pid int) {
 // signalAndWait signals the living processes whose mark matches, waits up to
 // limit for them to end, and reports whether there were any.
 func signalAndWait(match func(mark) bool, sig syscall.Signal, limit time.Duration) bool {
-	marked := func(pid int) bool {
-		var limit unix.Rlimit
-		return unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit) == nil && match(mark(limit.Cur))
-	}
 	var found []int
-	for _, pid := range otherPids() {
-		if !marked(pid) {
-			continue
-		}
-		// A pidfd pins the process, so look again: the id may have been reused.
-		fd, err := unix.PidfdOpen(pid, 0)
-		if err != nil {
-			continue
-		}
-		defer unix.Close(fd)
-		if marked(pid) && !exited(fd, 0) && unix.PidfdSendSignal(fd, sig, nil, 0) == nil {
-			found = append(found, fd)
+	seen := map[int]bool{}
+	// One that ends while we look may have just forked, as a daemon does.
+	for pass, again := 0, true; again && pass < maxPasses; pass++ {
+		again = false
+		for _, pid := range otherPids() {
+			if seen[pid] {
+				continue
+			}
+			seen[pid] = true
+			fd, err := signalMarked(pid, match, sig)
+			if err == nil {
+				found = append(found, fd)
+			}
+			again = again || errors.Is(err, unix.ESRCH)
 		}
 	}
 
 	deadline := time.Now().Add(limit)
 	for _, fd := range found {
 		exited(fd, time.Until(deadline))
+		unix.Close(fd)
 	}
 	return len(found) > 0
+}
+
+// maxPasses ends a search on a machine where others' processes keep coming and going.
+const maxPasses = 8
+
+var errUnmarked = errors.New("not ours")
+
+// signalMarked signals pid if its mark matches, and returns its pidfd. The
+// error is ESRCH if it has ended.
+func signalMarked(pid int, match func(mark) bool, sig syscall.Signal) (int, error) {
+	check := func() error {
+		var limit unix.Rlimit
+		err := unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit)
+		if err == nil && !match(mark(limit.Cur)) {
+			return errUnmarked
+		}
+		return err
+	}
+	if err := check(); err != nil {
+		return -1, err
+	}
+	fd, err := unix.PidfdOpen(pid, 0)
+	if err != nil {
+		return -1, err
+	}
+	// A pidfd pins the process, so look again: the id may have been reused.
+	if err = check(); err == nil && exited(fd, 0) {
+		err = unix.ESRCH
+	}
+	if err == nil {
+		err = unix.PidfdSendSignal(fd, sig, nil, 0)
+	}
+	if err != nil {
+		unix.Close(fd)
+	}
+	return fd, err
 }
 
 func exited(pidfd int, wait time.Duration) bool {

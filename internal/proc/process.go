@@ -19,6 +19,7 @@ const (
 	leftoverGrace = 500 * time.Millisecond // the same, for what outlives a command
 	drainLimit    = 2 * time.Second        // for a pipe held by a process that we could not end
 	outputLimit   = 1 << 20
+	pipeLimit     = 1 << 20 // the most that a pipe holds
 )
 
 // Command is a program to run. It gets a session of its own, so it has no
@@ -102,11 +103,29 @@ func (p *Process) connect(c Command) (theirs []*os.File, err error) {
 		}
 		*stream.slot, theirs, p.pipes = w, append(theirs, w), append(p.pipes, r)
 		p.copies.Go(func() {
-			_, _ = io.Copy(stream.to, r) // a writer that fails ends the program by SIGPIPE
+			// A writer that fails ends the program by SIGPIPE.
+			if _, err := io.Copy(stream.to, r); errors.Is(err, os.ErrDeadlineExceeded) {
+				copyBuffered(stream.to, r)
+			}
 			r.Close()
 		})
 	}
 	return theirs, nil
+}
+
+// copyBuffered copies what a pipe holds, without waiting for more. The time to
+// drain it may have gone on a slow writer, which must not cost the last output.
+func copyBuffered(to io.Writer, pipe *os.File) {
+	conn, err := pipe.SyscallConn()
+	if err != nil {
+		return
+	}
+	_ = conn.Control(func(fd uintptr) { // fails only if the pipe is closed
+		buf := make([]byte, pipeLimit)
+		if n, _ := syscall.Read(int(fd), buf); n > 0 {
+			_, _ = to.Write(buf[:n]) // nothing follows
+		}
+	})
 }
 
 // awaitCopies waits for the end of the output however slow its reader is, as a pager may be.

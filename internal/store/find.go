@@ -4,7 +4,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
 	"subagy/internal/job"
@@ -34,7 +33,7 @@ func scanJob(rows *sql.Rows) (*job.Job, error) {
 	j.HeldUntil, j.CreatedAt, j.StartedAt, j.FinishedAt = fromMicros(held), fromMicros(created), fromMicros(started), fromMicros(finished)
 	// One damaged record must neither hide the others nor pass for a good one.
 	if err := errors.Join(json.Unmarshal(work, &j.Work), json.Unmarshal(progress, &j.Progress)); err != nil {
-		problem := damaged(j.ID, err)
+		problem := Damaged(j.ID, err)
 		j.Progress = job.Progress{Failure: &job.Failure{Reason: job.Crashed, Message: problem.Message, Hint: problem.Hint}}
 		if !j.State.Active() {
 			j.State = job.Errored
@@ -43,7 +42,8 @@ func scanJob(rows *sql.Rows) (*job.Job, error) {
 	return &j, nil
 }
 
-func damaged(id string, err error) *job.Error {
+// Damaged explains a record that cannot be read.
+func Damaged(id string, err error) *job.Error {
 	return job.Errorf(job.ExitFailure, "the record of job %s is damaged: %v", id, err).
 		Hintf("Its work is on the branch %s%s. Drop the record with: sub-agy cleanup %[2]s --purge --force", job.BranchPrefix, id)
 }
@@ -162,7 +162,7 @@ func (s *Store) Spec(id string) (*job.Spec, error) {
 	}
 	spec := new(job.Spec)
 	if err := json.Unmarshal(text, spec); err != nil {
-		return nil, damaged(id, err)
+		return nil, Damaged(id, err)
 	}
 	return spec, nil
 }
@@ -182,9 +182,12 @@ func (s *Store) ActiveScopes(project string) (map[string][]string, error) {
 	return scopes, err
 }
 
-// Rounds returns a job's rounds in order. There is always at least one.
+// Rounds returns a job's rounds in order. There is always at least one. A job
+// whose own row is damaged has none that can be believed.
 func (s *Store) Rounds(id string) ([]job.Round, error) {
-	texts, err := all(s, scanValue[[]byte], `SELECT rounds.round FROM rounds JOIN jobs ON job = seq WHERE id = ? ORDER BY number`, id)
+	texts, err := all(s, scanValue[[]byte], `
+		SELECT iif(json_valid(work) AND json_valid(progress), rounds.round, '')
+		FROM rounds JOIN jobs ON job = seq WHERE id = ? ORDER BY number`, id)
 	if err != nil {
 		return nil, err
 	}
@@ -194,7 +197,7 @@ func (s *Store) Rounds(id string) ([]job.Round, error) {
 	rounds := make([]job.Round, len(texts))
 	for i, text := range texts {
 		if err := json.Unmarshal(text, &rounds[i]); err != nil {
-			return nil, damaged(id, fmt.Errorf("round %d: %w", i+1, err))
+			return nil, Damaged(id, err)
 		}
 	}
 	return rounds, nil

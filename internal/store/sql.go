@@ -24,7 +24,7 @@ func (s *Store) durably(f func(*sql.Tx) error) error {
 	defer s.mu.Unlock()
 	ctx := context.Background()
 	if _, err := s.conn.ExecContext(ctx, `PRAGMA synchronous = FULL`); err != nil {
-		return err
+		return s.explain(err)
 	}
 	defer s.conn.ExecContext(ctx, `PRAGMA synchronous = NORMAL`) //nolint:errcheck // staying FULL is only slower
 	return s.inTx(f)
@@ -38,7 +38,12 @@ func (s *Store) inTx(f func(*sql.Tx) error) error {
 		}
 		_ = tx.Rollback() // nothing to do after a commit
 	}
-	if dbErr := new(sqlite.Error); errors.As(err, &dbErr) {
+	return s.explain(err)
+}
+
+// explain adds what to do about an error that is SQLite's.
+func (s *Store) explain(err error) error {
+	if _, ok := errors.AsType[*sqlite.Error](err); ok {
 		return s.Home.Unusable(err)
 	}
 	return err
@@ -47,7 +52,8 @@ func (s *Store) inTx(f func(*sql.Tx) error) error {
 func (s *Store) exec(query string, args ...any) (sql.Result, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.conn.ExecContext(context.Background(), query, args...)
+	result, err := s.conn.ExecContext(context.Background(), query, args...)
+	return result, s.explain(err)
 }
 
 // changed turns an UPDATE whose guard matched no row into ErrMoved.
@@ -73,7 +79,7 @@ func all[T any](s *Store, scan func(*sql.Rows) (T, error), query string, args ..
 			time.Sleep(time.Millisecond)
 			continue
 		}
-		return found, err
+		return found, s.explain(err)
 	}
 }
 

@@ -42,11 +42,7 @@ type Store struct {
 
 // Create opens the store for writing, making it if need be.
 func Create(home Home) (*Store, error) {
-	err := os.MkdirAll(home.join("locks"), 0o700)
-	if err == nil {
-		err = touch(home.database())
-	}
-	if err != nil {
+	if err := home.furnish(); err != nil {
 		return nil, home.Unusable(err)
 	}
 	return open(home, home.database(), false)
@@ -57,16 +53,31 @@ func Create(home Home) (*Store, error) {
 func Open(home Home) (*Store, error) {
 	info, err := os.Stat(home.database())
 	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
-		return open(home, ":memory:", true)
+		return open(home, inMemory, true)
 	}
-	return open(home, home.database(), touch(home.database()) != nil)
+	if s, err := Create(home); err == nil {
+		return s, nil
+	}
+	// The folder is read-only or its disk is full. Writable says so to whoever needs to write.
+	s, err := open(home, home.database(), true)
+	if errors.Is(err, errUnmade) {
+		return open(home, inMemory, true)
+	}
+	return s, err
 }
 
-// touch makes the database private before SQLite would make it readable. It
+const inMemory = ":memory:"
+
+var errUnmade = errors.New("the store has no tables yet")
+
+// furnish makes the database private before SQLite would make it readable. It
 // must not run while this process has the file open: closing any descriptor of
 // a file drops SQLite's locks on it.
-func touch(path string) error {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+func (h Home) furnish() error {
+	if err := os.MkdirAll(h.join("locks"), 0o700); err != nil {
+		return err
+	}
+	f, err := os.OpenFile(h.database(), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
@@ -75,19 +86,21 @@ func touch(path string) error {
 
 // Unusable explains an error in reading or writing the state folder.
 func (h Home) Unusable(err error) error {
+	if _, explained := errors.AsType[*job.Error](err); explained {
+		return err
+	}
 	return job.Errorf(job.ExitFailure, "cannot use the state folder %s: %v", h, err).
 		Hintf("Check that it can be written and that its disk has room, or set XDG_STATE_HOME to another place.")
 }
 
 func open(home Home, path string, readOnly bool) (*Store, error) {
 	s := &Store{Home: home, ReadOnly: readOnly}
-	inMemory := path == ":memory:"
 	// Immediate transactions queue up; deferred ones fail when they meet.
 	dsn := "file:" + (&url.URL{Path: path}).EscapedPath() + "?_txlock=immediate&_busy_timeout=30000&_foreign_keys=1"
-	if inMemory {
+	if path == inMemory {
 		dsn = path
 	} else if readOnly {
-		dsn += "&mode=ro"
+		dsn += "&mode=ro&readonly_shm=1"
 	}
 
 	var err error
@@ -95,21 +108,28 @@ func open(home Home, path string, readOnly bool) (*Store, error) {
 		return nil, home.Unusable(err)
 	}
 	if s.conn, err = s.db.Conn(context.Background()); err == nil {
-		err = s.ready(inMemory)
+		err = s.ready(path)
 	}
-	if err != nil {
-		s.Close()
-		return nil, home.Unusable(err)
+	if err == nil {
+		return s, nil
 	}
-	return s, nil
+	s.Close()
+	if errors.Is(err, errUnmade) {
+		return nil, err
+	}
+	return nil, home.Unusable(err)
 }
 
-func (s *Store) ready(inMemory bool) error {
-	if inMemory {
+func (s *Store) ready(path string) error {
+	if path == inMemory {
 		return s.migrate()
 	}
 	if s.ReadOnly {
-		return nil
+		version, err := one[int](s, `PRAGMA user_version`)
+		if err == nil && version == 0 {
+			return errUnmade
+		}
+		return err
 	}
 	// A reader that may not write needs the WAL's files to be there. Kept, the
 	// WAL would grow without bound but for the size limit.

@@ -3,12 +3,19 @@ package store
 import (
 	"database/sql"
 	"encoding/json"
+	"strconv"
 
 	"subagy/internal/job"
 )
 
 // MaxWaiting is how many jobs of a project may wait at once.
 const MaxWaiting = 256
+
+// ErrFull means that MaxWaiting are waiting already.
+var ErrFull error = &job.Error{
+	Code: job.ExitFailure, Message: "the queue is full: at most " + strconv.Itoa(MaxWaiting) + " jobs of a project may wait",
+	Hint: "Wait for some to finish (sub-agy watch --any), or cancel some.",
+}
 
 // Entry is a job with all that is stored of it at dispatch.
 type Entry struct {
@@ -65,8 +72,7 @@ func admit(tx *sql.Tx, j *job.Job) error {
 	}
 	j.Ticket, j.Position = 0, 0
 	if waiting >= MaxWaiting && (j.Place != "" || len(j.Work.After) > 0) {
-		return job.Errorf(job.ExitFailure, "the queue is full: at most %d jobs of a project may wait", MaxWaiting).
-			Hintf("Wait for some to finish (sub-agy watch --any), or cancel some.")
+		return ErrFull
 	}
 	if j.Place != "" {
 		j.Ticket, j.Position = last+1, inLine+1

@@ -1,0 +1,138 @@
+package main
+
+import (
+	"bytes"
+	"database/sql"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"subagy/internal/job"
+)
+
+// This file holds what the tests of a job's life share.
+
+func (w *world) stateDir() string { return filepath.Join(w.dir, "home/.local/state/sub-agy") }
+
+// database opens the world's store behind the product's back.
+func (w *world) database() *sql.DB {
+	w.t.Helper()
+	db, err := sql.Open("sqlite", "file:"+filepath.Join(w.stateDir(), "jobs.db")+"?_busy_timeout=60000")
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	db.SetMaxOpenConns(1)
+	w.t.Cleanup(func() { db.Close() })
+	return db
+}
+
+// jobStatus is the part of `status`, `list` and `watch` that these tests read.
+type jobStatus struct {
+	ID          string // in status and list
+	JobID       string `json:"job_id"` // in watch and pending
+	State       job.State
+	Round       int
+	Phase       job.Phase
+	Failure     *job.Failure
+	Tokens      *job.Tokens
+	Position    *int       `json:"queue_position"`
+	LastEventAt *time.Time `json:"last_event_at"`
+	Waiting     *struct {
+		Reason job.Phase
+		Until  *time.Time
+	}
+}
+
+func (w *world) statusOf(id string) (s jobStatus) {
+	w.t.Helper()
+	w.must(&s, "status", id)
+	return s
+}
+
+func (w *world) until(what string, done func() bool) {
+	w.t.Helper()
+	if !eventually(done) {
+		w.t.Fatalf("waited in vain for %s", what)
+	}
+}
+
+// heard waits for an agent to write a whole line to a file in $SHARED, and returns its words.
+func (w *world) heard(name string) []string {
+	w.t.Helper()
+	var text []byte
+	w.until("$SHARED/"+name, func() bool {
+		text, _ = os.ReadFile(filepath.Join(w.dir, "shared", name))
+		return bytes.HasSuffix(text, []byte("\n"))
+	})
+	return strings.Fields(string(text))
+}
+
+// gated is a script that says that it has got this far, and waits for openGate.
+func gated(name string) string {
+	return `mkfifo "$SHARED/` + name + `.gate"; exec 7<>"$SHARED/` + name + `.gate"; echo >"$SHARED/` + name + `"; read -r _ <&7` + "\n"
+}
+
+func (w *world) openGate(name string) {
+	w.t.Helper()
+	w.heard(name)
+	if err := os.WriteFile(filepath.Join(w.dir, "shared", name+".gate"), []byte("\n"), 0o600); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// procStat returns the fields of /proc/PID/stat from the state on, or nil.
+func procStat(pid string) []string {
+	text, _ := os.ReadFile("/proc/" + pid + "/stat")
+	return strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
+}
+
+// stillRunning returns those of pids that have not ended. A zombie has.
+func stillRunning(pids []string) []string {
+	return slices.DeleteFunc(slices.Clone(pids), func(pid string) bool {
+		stat := procStat(pid)
+		return len(stat) == 0 || stat[0] == "Z" || stat[0] == "X"
+	})
+}
+
+// inhabitants lists the processes that have the world's HOME, which only this test can have started.
+func (w *world) inhabitants() (pids []string) {
+	files, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, file := range files {
+		if env, _ := os.ReadFile(file); bytes.Contains(env, []byte("HOME="+filepath.Join(w.dir, "home")+"\x00")) {
+			pids = append(pids, strings.Split(file, "/")[2])
+		}
+	}
+	return pids
+}
+
+// supervisorOf returns a job's supervisor, but never its child in mid-fork, or nil.
+func supervisorOf(id string) *os.Process {
+	pids := supervisorsOf(id)
+	for _, pid := range pids {
+		if stat := procStat(strconv.Itoa(pid)); len(stat) > 1 {
+			if parent, _ := strconv.Atoi(stat[1]); !slices.Contains(pids, parent) {
+				process, _ := os.FindProcess(pid) // it cannot fail on Unix
+				return process
+			}
+		}
+	}
+	return nil
+}
+
+// signalSupervisor signals a job's supervisor, and waits until all its threads are gone.
+func (w *world) signalSupervisor(id string, sig syscall.Signal) {
+	w.t.Helper()
+	process := supervisorOf(id)
+	if process == nil || process.Signal(sig) != nil {
+		w.t.Fatalf("job %s has no supervisor", id)
+	}
+	pid := strconv.Itoa(process.Pid)
+	w.until("the supervisor's end", func() bool {
+		threads, _ := filepath.Glob("/proc/" + pid + "/task/*")
+		return len(threads) <= 1 && len(stillRunning([]string{pid})) == 0 && len(supervisorsOf(id)) == 0
+	})
+}
