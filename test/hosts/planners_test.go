@@ -4,8 +4,10 @@ package hosts
 
 import (
 	"os"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 )
 
 // userWords would leave a file behind if a shell ever saw them.
@@ -52,6 +54,18 @@ func (b *box) openKimi() screen {
 	s := b.openScreen("kimi", "--auto")
 	s.choose("❯ Trust and continue")
 	s.await("context:")
+	// It loads a plugin's commands late, and takes them for plain words until
+	// then. Their completions show when it has.
+	const typed = "/subagy:quo"
+	eventually(b.t, "the plugin's commands", func() bool {
+		s.tmux("send-keys", "-l", typed)
+		s.await(typed)
+		time.Sleep(500 * time.Millisecond)
+		loaded := strings.Contains(s.text(), "subagy:quota")
+		s.tmux("send-keys", "-N", strconv.Itoa(len(typed)), "BSpace")
+		eventually(b.t, "an empty line", func() bool { return !strings.Contains(s.text(), "subagy:") })
+		return loaded
+	})
 	return s
 }
 
