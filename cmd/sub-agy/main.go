@@ -19,15 +19,6 @@ import (
 	"subagy/supervisor"
 )
 
-// The groups of commands in --help.
-const (
-	starting  = "1. Start work"
-	following = "2. Follow it"
-	finishing = "3. Finish it"
-	opinions  = "4. Second opinions"
-	upkeep    = "5. Set up and measure"
-)
-
 func commands() []*cli.Command {
 	return []*cli.Command{
 		runCommand(), feedbackCommand(), retryCommand(), syncCommand(), cancelCommand(),
@@ -52,6 +43,7 @@ func run(args []string) (code int) {
 	if len(args) == 3 && args[1] == supervisor.Command {
 		err = supervisor.Supervise(os.Stdin)
 	} else {
+		cli.HelpPrinter = printHelp
 		err = newApp().Run(context.Background(), args)
 	}
 	if status, quiet := errors.AsType[exitStatus](err); quiet {
@@ -76,7 +68,7 @@ func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)
 func newApp() *cli.Command {
 	app := &cli.Command{
 		Name:  "sub-agy",
-		Usage: "hand plans to a worker agent, and check its work",
+		Usage: "Hand plans to a worker agent, and check its work",
 		Description: examples(
 			"sub-agy demo                 # see it work, with no account",
 			"sub-agy run --plan plan.md   # start a job in the background",
@@ -95,7 +87,10 @@ func newApp() *cli.Command {
 		EnableShellCompletion: true,
 		ConfigureShellCompletionCommand: func(cmd *cli.Command) {
 			cmd.Hidden, cmd.Category, cmd.Usage = false, upkeep, "Print the completion script for bash, zsh or fish"
-			cmd.OnUsageError = usageError
+			cmd.Description = "It completes commands, flags, and job ids with their titles. Bash needs its bash-completion package.\n" +
+				examples("source <(sub-agy completion bash)", "source <(sub-agy completion zsh)", "sub-agy completion fish | source")
+			cmd.Commands = slices.DeleteFunc(cmd.Commands, func(shell *cli.Command) bool { return shell.Name == "pwsh" })
+			cmd.OnUsageError, cmd.HideHelpCommand = usageError, true
 		},
 		OnUsageError:   usageError,
 		ExitErrHandler: func(context.Context, *cli.Command, error) {},
@@ -140,11 +135,4 @@ func usageError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
 
 func usage(cmd *cli.Command, format string, args ...any) *job.Error {
 	return job.Errorf(job.ExitUsage, format, args...).Hintf("See: %s --help", cmd.FullName())
-}
-
-func examples(lines ...string) (text string) {
-	for _, line := range lines {
-		text += "\n  " + line
-	}
-	return "Examples:" + text
 }

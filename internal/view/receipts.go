@@ -42,7 +42,7 @@ func (p *page) receipt(r job.Receipt, ids shortIDs) {
 	p.headline(badge(r.State, ""), r.Title, r.JobID, round)
 	if len(r.After) > 0 {
 		p.field("After", job.Few(ids.all(r.After)))
-	} else if position := orZero(r.Position); position > 1 {
+	} else if position := orZero(r.Position); position > 0 {
 		p.field("Now", inLine(position))
 	}
 	p.path("Branch", orZero(r.Branch))
