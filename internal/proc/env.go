@@ -2,11 +2,12 @@ package proc
 
 import (
 	"bytes"
-	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
 // ordinary lists the variables that every command of a job gets. A prefix
@@ -26,7 +27,7 @@ var ordinary = strings.Fields(`
 	npm_config_userconfig NPM_CONFIG_USERCONFIG
 	VIRTUAL_ENV PYTHONPATH PYTHONHOME PYTHONUTF8 PYTHONIOENCODING PYTHONDONTWRITEBYTECODE PYENV_ROOT PYENV_VERSION
 	CONDA_PREFIX CONDA_DEFAULT_ENV PIP_INDEX_URL PIP_CACHE_DIR PIP_CERT PIP_CONFIG_FILE PIP_FIND_LINKS UV_CACHE_DIR UV_DEFAULT_INDEX
-	CARGO_HOME RUSTUP_HOME RUSTUP_TOOLCHAIN RUSTFLAGS
+	CARGO_HOME CARGO_NET_OFFLINE CARGO_HTTP_CAINFO RUSTUP_HOME RUSTUP_TOOLCHAIN RUSTFLAGS
 	JAVA_HOME MAVEN_HOME GRADLE_USER_HOME ANDROID_HOME DOTNET_ROOT NUGET_PACKAGES
 	GEM_HOME GEM_PATH RBENV_ROOT RBENV_VERSION ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR
 `)
@@ -37,7 +38,7 @@ type Env []string
 // AllowedEnv returns the part of our environment that a job's command may
 // see: the ordinary variables and those in extra, each a name or PREFIX_*.
 func AllowedEnv(extra ...[]string) Env {
-	patterns := slices.Concat(append(extra, ordinary)...)
+	patterns := slices.Concat(slices.Concat(extra...), ordinary)
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return !slices.ContainsFunc(patterns, func(pattern string) bool {
@@ -60,29 +61,42 @@ func (e Env) Get(name string) string {
 // With returns a copy of e with more entries, which override those before them.
 func (e Env) With(entries ...string) Env { return slices.Concat(e, entries) }
 
-// Redact returns text without the values of e's keys, tokens and passwords,
-// for whatever a command prints is kept in logs. It returns text itself if
-// there are none in it.
+var (
+	secretName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASS|CREDENTIAL|HEADERS|COOKIE|(^|_)(AUTH|AUTHORIZATION|PAT|DSN)(_|$)`)
+	})
+	// urlSecret finds a URL's password, or the token that stands alone before its host.
+	urlSecret = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://(?:[^/@:\s]*:)?([^/@\s]+)@`) })
+)
+
+// Redact returns a function that takes the values of e's keys, tokens and
+// passwords out of text, for whatever a command prints is kept in logs. It
+// returns text itself if there are none in it.
 func (e Env) Redact() func(text []byte) []byte {
 	const shortest = 8 // anything less would match ordinary words
-	var secrets [][2][]byte
+	type secret struct{ value, label []byte }
+	var secrets []secret
 	for _, entry := range e {
 		name, value, _ := strings.Cut(entry, "=")
-		if address, err := url.Parse(value); err == nil && address.User != nil {
-			value, _ = address.User.Password()
-		} else if !slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASS", "HEADERS"}, func(word string) bool {
-			return strings.Contains(strings.ToUpper(name), word)
-		}) {
-			continue
+		var values []string
+		if secretName().MatchString(name) && !strings.HasPrefix(value, "/") {
+			quoted := strconv.Quote(value) // as it reads in an agent's JSON
+			values = append(values, value, quoted[1:len(quoted)-1])
 		}
-		if len(value) >= shortest && value[0] != '/' {
-			secrets = append(secrets, [2][]byte{[]byte(value), []byte("[" + name + "]")})
+		for _, match := range urlSecret().FindAllStringSubmatch(value, -1) {
+			values = append(values, match[1])
+		}
+		for _, value := range slices.Compact(values) {
+			if len(value) >= shortest {
+				secrets = append(secrets, secret{[]byte(value), []byte("[" + name + "]")})
+			}
 		}
 	}
+	slices.SortStableFunc(secrets, func(a, b secret) int { return len(b.value) - len(a.value) }) // one may hold another
 	return func(text []byte) []byte {
-		for _, secret := range secrets {
-			if bytes.Contains(text, secret[0]) {
-				text = bytes.ReplaceAll(text, secret[0], secret[1])
+		for _, s := range secrets {
+			if bytes.Contains(text, s.value) {
+				text = bytes.ReplaceAll(text, s.value, s.label)
 			}
 		}
 		return text

@@ -23,6 +23,28 @@ var secrets = []string{
 	".gemini/oauth_creds.json", ".gemini/antigravity-cli/antigravity-oauth-token", ".codex/auth.json", ".claude/.credentials.json",
 }
 
+// movers are the variables that put some of the secrets elsewhere, by the
+// usual place that each one replaces.
+var movers = [][2]string{
+	{".config", "XDG_CONFIG_HOME"}, {".local/share", "XDG_DATA_HOME"}, {".config/gh", "GH_CONFIG_DIR"},
+	{".config/gcloud", "CLOUDSDK_CONFIG"}, {".cargo", "CARGO_HOME"}, {".gnupg", "GNUPGHOME"}, {".docker", "DOCKER_CONFIG"},
+	{".aws", "AWS_SHARED_CREDENTIALS_FILE"}, {".kube", "KUBECONFIG"}, {".password-store", "PASSWORD_STORE_DIR"},
+	{".codex", "CODEX_HOME"}, {".claude", "CLAUDE_CONFIG_DIR"},
+}
+
+func secretPaths(home string) (paths []string) {
+	for _, name := range secrets {
+		paths = append(paths, filepath.Join(home, name))
+		for _, mover := range movers {
+			if to := os.Getenv(mover[1]); filepath.IsAbs(to) && Within(name, mover[0]) {
+				paths = append(paths, filepath.Join(to, name[len(mover[0]):]))
+			}
+		}
+	}
+	// A tool is often switched off by pointing it at /dev/null.
+	return slices.DeleteFunc(paths, func(path string) bool { return path == os.DevNull })
+}
+
 // BaseRules are what any command of a job may do: write devices, temporary
 // folders, tool caches and extra, and read all but the usual secrets. Nothing
 // in protected becomes writable, so a temporary folder that holds one of those
@@ -32,9 +54,7 @@ func BaseRules(protected, extra []string) *Rules {
 	rules := &Rules{Writable: slices.Concat(devices, extra), Protected: protected}
 	if home != "" {
 		rules.Writable = append(rules.Writable, toolCaches(home)...)
-		for _, name := range secrets {
-			rules.Unreadable = append(rules.Unreadable, filepath.Join(home, name))
-		}
+		rules.Unreadable = secretPaths(home)
 	}
 	places := (&Rules{
 		Writable:  []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"},

@@ -47,6 +47,7 @@ func (r *Rules) Grants(path string) bool {
 }
 
 // resolved follows symlinks, as the kernel will, and drops what does not exist.
+// A protected path stays even then, since making it would be a write.
 func (r *Rules) resolved() Rules {
 	resolve := func(paths []string) (real []string) {
 		for _, path := range paths {
@@ -57,7 +58,23 @@ func (r *Rules) resolved() Rules {
 		slices.Sort(real)
 		return slices.Compact(real)
 	}
-	return Rules{resolve(r.Writable), resolve(r.Protected), resolve(r.Unreadable)}
+	var protected []string
+	for _, path := range r.Protected {
+		if filepath.IsAbs(path) {
+			protected = append(protected, RealPath(path))
+		}
+	}
+	return Rules{resolve(r.Writable), protected, resolve(r.Unreadable)}
+}
+
+// RealPath resolves the links in as much of path as exists.
+func RealPath(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	} else if filepath.Dir(path) == path {
+		return path
+	}
+	return filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path))
 }
 
 // Within reports whether path is dir or lies under it. Both must be clean.

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -55,7 +56,10 @@ func startConfined(cmd *exec.Cmd, rules *Rules) error {
 	defer unix.Close(set.fd)
 
 	return onSpareThread(func() error {
-		if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		// This thread is in the child's domain while it lasts, and shares our
+		// memory. A process that is not dumpable cannot be looked into.
+		err := errors.Join(unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), dropCapabilities())
+		if err != nil {
 			return fmt.Errorf("enter the sandbox: %w", err)
 		}
 		if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(set.fd), 0, 0); errno != 0 {
@@ -63,6 +67,22 @@ func startConfined(cmd *exec.Cmd, rules *Rules) error {
 		}
 		return cmd.Start()
 	})
+}
+
+// dropCapabilities gives up, for this thread and its children, the powers of
+// root that reach past Landlock. Some of them read any process's environment.
+func dropCapabilities() error {
+	header, sets := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
+	if err := unix.Capget(&header, &sets[0]); err != nil || sets == [2]unix.CapUserData{} {
+		return err
+	}
+	for _, capability := range []int{
+		unix.CAP_SYS_ADMIN, unix.CAP_PERFMON, unix.CAP_SYS_PTRACE, unix.CAP_BPF, unix.CAP_SYS_MODULE, unix.CAP_SYS_RAWIO, unix.CAP_SYS_BOOT,
+	} {
+		set, bit := &sets[capability/32], uint32(1)<<(capability%32)
+		set.Effective, set.Permitted, set.Inheritable = set.Effective&^bit, set.Permitted&^bit, set.Inheritable&^bit
+	}
+	return unix.Capset(&header, &sets[0])
 }
 
 // onSpareThread runs f on a thread that ends with it.

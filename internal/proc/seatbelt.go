@@ -14,16 +14,17 @@ func seatbeltArgs(rules Rules) []string {
 	type clause struct{ action, path string }
 	var clauses []clause
 	for _, path := range rules.Writable {
-		clauses = append(clauses, clause{"allow file-write*", path})
+		clauses = append(clauses, clause{"allow file-read-data file-write*", path})
 	}
 	for _, path := range rules.Protected {
 		clauses = append(clauses, clause{"deny file-write*", path})
 	}
-	// The last clause that matches decides, so inner paths go after outer ones.
-	slices.SortStableFunc(clauses, func(a, b clause) int { return cmp.Compare(len(a.path), len(b.path)) })
 	for _, path := range rules.Unreadable {
 		clauses = append(clauses, clause{"deny file-read-data file-write*", path})
 	}
+	// The last clause that matches decides, so inner paths go after outer ones,
+	// and of two for the same path the denial goes last.
+	slices.SortStableFunc(clauses, func(a, b clause) int { return cmp.Compare(len(a.path), len(b.path)) })
 
 	var args []string
 	var profile strings.Builder

@@ -1,0 +1,98 @@
+package proc
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestBaseRulesOpenCachesAndHideSecrets(t *testing.T) {
+	home, elsewhere := RealPath(t.TempDir()), RealPath(t.TempDir())
+	for _, name := range []string{"GOPATH", "CARGO_HOME", "XDG_CACHE_HOME"} {
+		t.Setenv(name, "")
+	}
+	t.Setenv("HOME", home)
+	t.Setenv("XDG_CONFIG_HOME", elsewhere)
+	t.Setenv("KUBECONFIG", os.DevNull)
+	rules := BaseRules(nil, []string{"/extra"})
+
+	for path, want := range map[string]bool{
+		"/extra": true, os.DevNull: true, home + "/.cache": true, home + "/go/pkg/mod": true, home + "/.cargo/registry": true,
+		home + "/.bashrc": false, home + "/go/bin": false, home + "/.cargo/bin": false, home + "/.cargo/config.toml": false,
+	} {
+		if got := slices.ContainsFunc(rules.Writable, func(dir string) bool { return Within(path, dir) }); got != want {
+			t.Errorf("%s is writable: %v", path, got)
+		}
+	}
+	for path, want := range map[string]bool{home + "/.ssh": true, home + "/.config/gh": true, elsewhere + "/gh": true, os.DevNull: false} {
+		if slices.Contains(rules.Unreadable, path) != want {
+			t.Errorf("%s is unreadable: %v", path, !want)
+		}
+	}
+}
+
+func TestATemporaryFolderThatHoldsAProtectedPathStaysClosed(t *testing.T) {
+	home, temp := t.TempDir(), t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("TMPDIR", temp)
+	if !BaseRules(nil, nil).Grants(temp) {
+		t.Error("an ordinary temporary folder is closed")
+	}
+	if BaseRules([]string{filepath.Join(temp, "not yet made", "config.toml")}, nil).Grants(temp) {
+		t.Error("a config file could be made in it")
+	}
+}
+
+func TestDerivedRulesLeaveTheirSourceAlone(t *testing.T) {
+	base := &Rules{Writable: []string{"/w"}, Protected: []string{"/p", "/q"}, Unreadable: []string{"/h/.ssh", "/h/.codex/auth.json"}}
+	got := base.With("/x").Opening("/p").Hiding("/s").Revealing("/h/.codex")
+	show := func(r *Rules) string {
+		return strings.Join(slices.Concat(r.Writable, []string{"|"}, r.Protected, []string{"|"}, r.Unreadable), " ")
+	}
+	if show(got) != "/w /x /p | /q | /h/.ssh /s" || show(base) != "/w | /p /q | /h/.ssh /h/.codex/auth.json" {
+		t.Errorf("derived %s from %s", show(got), show(base))
+	}
+	if off := (*Rules)(nil); off.With("/x").Opening("/p").Hiding("/s").Revealing("/h") != nil {
+		t.Error("no sandbox became one")
+	}
+}
+
+func TestSeatbeltPutsInnerPathsLastAndKeepsThemOutOfTheProfile(t *testing.T) {
+	const odd = `/state/tree ") (allow default) 说`
+	got := seatbeltArgs(Rules{
+		Writable:   []string{odd, "/tmp", "/state", "/h/.agent"},
+		Protected:  []string{"/state"},
+		Unreadable: []string{"/h/.agent/key"},
+	})
+	want := []string{
+		"-D", "P0=/tmp", "-D", "P1=/state", "-D", "P2=/state", "-D", "P3=/h/.agent", "-D", "P4=/h/.agent/key", "-D", "P5=" + odd,
+		"-p", `(version 1)
+(allow default)
+(deny file-write*)
+(allow file-write* (regex #"^/dev/ttys[0-9]+$") (subpath "/dev/fd"))
+(allow file-read-data file-write* (subpath (param "P0")))
+(allow file-read-data file-write* (subpath (param "P1")))
+(deny file-write* (subpath (param "P2")))
+(allow file-read-data file-write* (subpath (param "P3")))
+(deny file-read-data file-write* (subpath (param "P4")))
+(allow file-read-data file-write* (subpath (param "P5")))
+`,
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestRulesFollowSymlinks(t *testing.T) {
+	dir := RealPath(t.TempDir())
+	link := filepath.Join(dir, "link")
+	if err := os.Symlink(dir, link); err != nil {
+		t.Fatal(err)
+	}
+	got := (&Rules{Writable: []string{link, dir + "/absent"}, Protected: []string{link + "/absent", ""}}).resolved()
+	if !slices.Equal(got.Writable, []string{dir}) || !slices.Equal(got.Protected, []string{dir + "/absent"}) {
+		t.Errorf("got %+v", got)
+	}
+}
