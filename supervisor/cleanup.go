@@ -1,13 +1,11 @@
 package supervisor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
-	"time"
+	"strings"
 
 	"subagy/internal/job"
 	"subagy/internal/proc"
@@ -92,13 +90,17 @@ func (s *Service) onlyCopy(ctx context.Context, j *job.Job, c Cleaning) error {
 	if err != nil {
 		return err
 	}
-	if tip == "" && exists(dir) { // with the branch gone, the worktree is what is left of it
+	branchless := tip == "" && exists(dir) && j.Work.Head != ""
+	if branchless { // with the branch gone, the worktree is what is left of it
 		tip = j.Work.Head
 	} else if !c.DeleteBranch || tip == "" {
 		return nil
 	}
 	if landed, err := s.landed(ctx, j, tip); err != nil || landed {
 		return err
+	}
+	if branchless {
+		return keep("Put its branch back (git branch "+j.Work.Branch+" "+tip+")", "its branch is gone, and its commits are on no other")
 	}
 	return keep("Merge it (git merge "+j.Work.Branch+"), leave out --delete-branch", "%s has commits that are on no other branch", j.Work.Branch)
 }
@@ -108,11 +110,17 @@ func (s *Service) landed(ctx context.Context, j *job.Job, tip string) (bool, err
 	if tip == j.Work.Base && len(j.Work.After) > 0 {
 		return true, nil // it has only what its prerequisites' branches have
 	}
-	return s.repo(j).Landed(ctx, tip, cmp.Or(j.Work.Target, "HEAD"), "HEAD")
+	// A checkout that is detached, or on a job's branch, is only trying the work out.
+	repo := s.repo(j)
+	current := repo.CurrentBranch(ctx)
+	if strings.HasPrefix(current, worktree.Heads+job.BranchPrefix) {
+		current = ""
+	}
+	return repo.Landed(ctx, tip, j.Work.Target, current)
 }
 
 func (s *Service) unsavedIn(ctx context.Context, j *job.Job) ([]string, error) {
-	if !exists(j.Work.Worktree) {
+	if dir := j.Work.Worktree; !exists(dir) && !s.repo(j).Registered(dir) {
 		return nil, nil
 	}
 	spec, err := s.Store.Spec(j.ID)
@@ -131,7 +139,10 @@ func (s *Service) unsavedIn(ctx context.Context, j *job.Job) ([]string, error) {
 	if !space.Tree.Filled() { // no agent has been there
 		return nil, nil
 	}
-	return space.Tree.Unsaved(ctx, j.Work.Base, j.Work.Head, j.FinishedAt)
+	if err := space.reattach(ctx, j); err != nil {
+		return nil, err
+	}
+	return space.Tree.Unsaved(ctx, j.Work.Base, j.Work.Head)
 }
 
 // borrowScratch names a scratch folder for this process, as a supervisor has.
@@ -171,8 +182,9 @@ func (s *Service) remove(ctx context.Context, j *job.Job, c Cleaning, done *job.
 			if err := repo.Forget(j.Work.Worktree); err != nil || !c.DeleteBranch || !reachable {
 				return err
 			}
-			done.BranchDeleted = true
-			return repo.DeleteRef(ctx, worktree.Heads+j.Work.Branch)
+			err := repo.DeleteRef(ctx, worktree.Heads+j.Work.Branch)
+			done.BranchDeleted = err == nil
+			return err
 		})
 		if err != nil {
 			return err
@@ -190,63 +202,4 @@ func (s *Service) remove(ctx context.Context, j *job.Job, c Cleaning, done *job.
 		return err
 	}
 	return s.Store.Delete(j.ID)
-}
-
-// Merged returns a project's finished jobs whose work has reached another
-// branch, among those with a worktree or, if branches is set, a branch.
-func (s *Service) Merged(ctx context.Context, p *Project, branches bool) ([]*job.Job, error) {
-	if p.Plain {
-		return nil, nil
-	}
-	tips, err := p.JobBranches(ctx, "")
-	if err != nil {
-		return nil, err
-	}
-	jobs, err := s.Store.Uncleaned(p.Key)
-	if err != nil {
-		return nil, err
-	}
-	if branches {
-		for id := range tips {
-			if j, err := s.Store.Job(id); err == nil && j.Cleaned && j.Project == p.Key {
-				jobs = append(jobs, j)
-			}
-		}
-	}
-	var failed error
-	jobs, err = s.Settle(ctx, jobs, func(j *job.Job) bool {
-		tip := cmp.Or(tips[j.ID], j.Work.Head)
-		if j.State.Active() || tip == j.Work.Base { // a job that did nothing has not been merged
-			return false
-		}
-		landed, err := s.landed(ctx, j, tip)
-		failed = cmp.Or(failed, err)
-		return landed
-	})
-	slices.SortFunc(jobs, func(a, b *job.Job) int { return a.CreatedAt.Compare(b.CreatedAt) })
-	return jobs, cmp.Or(err, failed)
-}
-
-// Purge removes every trace of a project's jobs that ended before a time, but
-// for those that are unharvested or unmerged.
-func (s *Service) Purge(ctx context.Context, p *Project, before time.Time, dryRun bool) (*job.Purge, error) {
-	jobs, err := s.Store.FinishedBefore(p.Key, before)
-	if err != nil {
-		return nil, err
-	}
-	report := &job.Purge{DryRun: dryRun, Purged: []job.Cleaned{}, Spared: []job.Cleaned{}}
-	for _, j := range jobs {
-		if !j.Harvested {
-			report.Spared = append(report.Spared, job.Cleaned{JobID: j.ID, Title: j.Title, Kept: "nobody has read its result"})
-			continue
-		}
-		done, err := s.Cleanup(ctx, j, Cleaning{DeleteBranch: true, Purge: true, dryRun: dryRun})
-		if err != nil {
-			done.Kept = err.Error()
-			report.Spared = append(report.Spared, done)
-		} else {
-			report.Purged = append(report.Purged, done)
-		}
-	}
-	return report, ctx.Err()
 }

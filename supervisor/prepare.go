@@ -70,23 +70,16 @@ func (r *runner) untouched(commit string) bool {
 // worktree, after a cleanup, a crash or someone's rm -rf.
 func (r *runner) ensureWorktree(ctx context.Context) error {
 	tree, work := r.space.Tree, r.job.Work
-	present, registered := exists(tree.Dir), tree.Registered(tree.Dir)
-	if present && registered && (r.round.Number == 1 || tree.Filled()) {
-		return tree.Link(tree.Dir)
+	if exists(tree.Dir) && (tree.Filled() || r.round.Number == 1 && tree.Registered(tree.Dir)) {
+		return errors.Join(r.space.reattach(ctx, r.job), tree.Link(tree.Dir))
 	}
-	tip, err := tree.Commit(ctx, worktree.Heads+work.Branch)
-	if err == nil && tip == "" {
-		tip, err = work.Head, tree.SetRef(ctx, worktree.Heads+work.Branch, work.Head)
-	}
+	tip, err := r.space.ensureBranch(ctx, r.job)
 	if err != nil {
 		return err
 	}
 	err = r.withRepoLock(tree.Repo, func() error {
 		if err := tree.Forget(tree.Dir); err != nil {
 			return err
-		}
-		if present && tree.Filled() {
-			return errors.Join(tree.Reattach(ctx, tree.Dir, work.Branch), tree.Link(tree.Dir))
 		}
 		// No agent has run in what is there, if anything is.
 		if err := errors.Join(worktree.RemoveAll(tree.Dir), os.RemoveAll(tree.Private)); err != nil {

@@ -28,6 +28,7 @@ type workspace struct {
 	rules  *proc.Rules // for any command of the job; nil with the sandbox off
 	env    proc.Env    // likewise
 	recipe site.Recipe
+	locked func(worktree.Repo, func() error) error // Service.withRepoLock
 
 	// What the last save found.
 	changes []worktree.Change
@@ -40,7 +41,7 @@ func (s *Service) workspace(ctx context.Context, j *job.Job, spec *job.Spec, own
 	if err != nil {
 		cfg = config.Default() // saving work must not wait for a typo to be mended
 	}
-	w := &workspace{folder: s.Home.Job(j.ID), env: proc.AllowedEnv(cfg.EnvPass).With(WorkerVariable + "=1")}
+	w := &workspace{folder: s.Home.Job(j.ID), locked: s.withRepoLock, env: proc.AllowedEnv(cfg.EnvPass).With(WorkerVariable + "=1")}
 	w.Spare, w.Timeout = w.folder.Env(), cfg.CheckTimeout
 	if cfg.Sandbox {
 		w.rules = proc.BaseRules([]string{j.Root, j.Project, string(s.Home), config.Path(), filepath.Dir(config.Path())}, cfg.SandboxWritable)
@@ -81,6 +82,30 @@ func (w *workspace) point(repo worktree.Repo, j *job.Job, spec *job.Spec) {
 	w.Tree.Sandbox, w.Tree.Env = rules, w.env
 }
 
+// reattach registers the job's worktree again if git has forgotten it, as
+// `git worktree prune` does one whose .git file is missing.
+func (w *workspace) reattach(ctx context.Context, j *job.Job) error {
+	tree := w.Tree
+	if !exists(tree.Dir) || tree.Registered(tree.Dir) {
+		return nil
+	}
+	return w.locked(tree.Repo, func() error {
+		if _, err := w.ensureBranch(ctx, j); err != nil {
+			return err
+		}
+		return tree.Reattach(ctx, tree.Dir, j.Work.Branch)
+	})
+}
+
+// ensureBranch returns the tip of the job's branch, which it makes again if it is gone.
+func (w *workspace) ensureBranch(ctx context.Context, j *job.Job) (string, error) {
+	tip, err := w.Tree.Commit(ctx, worktree.Heads+j.Work.Branch)
+	if err == nil && tip == "" {
+		return j.Work.Head, w.Tree.SetRef(ctx, worktree.Heads+j.Work.Branch, j.Work.Head)
+	}
+	return tip, err
+}
+
 // scratch makes a throw-away tree of the same project under dir, on the same terms.
 func (w *workspace) scratch(dir string) (*worktree.Scratch, *site.Site, error) {
 	if err := worktree.RemoveAll(dir); err != nil {
@@ -97,6 +122,9 @@ func keepRef(id string) string { return "refs/sub-agy/" + id }
 // commit saves the tree as it is, and returns the commit that holds it.
 func (w *workspace) commit(ctx context.Context, j *job.Job, message string, byHand bool) (worktree.Saved, error) {
 	if j.Mode == job.InWorktree {
+		if err := w.reattach(ctx, j); err != nil {
+			return worktree.Saved{}, err
+		}
 		return w.Tree.Save(ctx, worktree.Saving{
 			Branch: j.Work.Branch, Last: j.Work.Head, Merging: j.Work.Merging, Message: message, Rewritable: byHand,
 		})
@@ -108,8 +136,12 @@ func (w *workspace) commit(ctx context.Context, j *job.Job, message string, byHa
 	return saved, err
 }
 
-// save commits a round's work and describes it in the round.
+// save commits a round's work and describes it in the round. All that the round
+// started has ended, so any lock of git's that is left is stale.
 func (w *workspace) save(ctx context.Context, j *job.Job, round *job.Round) error {
+	if j.Mode == job.InWorktree {
+		w.Tree.ClearLocks(worktree.Heads + j.Work.Branch)
+	}
 	title := strings.Join(strings.Fields(j.Title), " ")
 	if j.Work.Merging != "" {
 		title = "Merge " + worktree.Short(j.Work.Target) + " into " + j.Work.Branch

@@ -62,10 +62,13 @@ func (r Repo) Reattach(ctx context.Context, dir, branch string) error {
 		return err
 	}
 	defer os.RemoveAll(spare)
+	if err := r.Forget(dir); err != nil { // half a git folder would take its name
+		return err
+	}
 	if err := r.Add(ctx, filepath.Join(spare, filepath.Base(dir)), branch, ""); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(r.AdminDir(dir), "gitdir"), []byte(filepath.Join(dir, ".git")+"\n"), 0o644)
+	return errors.Join(os.WriteFile(filepath.Join(r.AdminDir(dir), "gitdir"), []byte(filepath.Join(dir, ".git")+"\n"), 0o644), r.Link(dir))
 }
 
 // Link points the worktree at dir to its git folder, for whoever runs git in

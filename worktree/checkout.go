@@ -98,6 +98,12 @@ func insideGit(dir string) bool {
 	}
 }
 
+// CurrentBranch returns the full name of the branch checked out at r.Root, or "" if there is none.
+func (r Repo) CurrentBranch(ctx context.Context) string {
+	branch, _ := git(r.Root, "symbolic-ref", "--quiet", "HEAD").text(ctx) // the checkout may be gone
+	return branch
+}
+
 // Uncommitted names the checkout's edited and untracked files.
 func (c *Checkout) Uncommitted(ctx context.Context) ([]string, error) {
 	if c.Bare || c.Plain {

@@ -56,6 +56,7 @@ type call struct {
 	base    proc.Env // nil is our own environment
 	sandbox *proc.Rules
 	stdin   io.Reader
+	inbox   inbox // where its new objects wait, if it may not write the repository's
 }
 
 // git is the one constructor of git commands. This one finds its repository from dir.
@@ -113,6 +114,9 @@ func (c *call) stream(ctx context.Context, stdout io.Writer) error {
 		return strings.HasPrefix(entry, "GIT_") &&
 			!slices.ContainsFunc(keptVariables, func(kept string) bool { return strings.HasPrefix(entry, kept) })
 	})
+	if err := c.inbox.open(); err != nil {
+		return err
+	}
 	stderr := proc.NewEnds(2000)
 	code, err := proc.Run(ctx, proc.Command{
 		Path: path, Args: append(args, c.args...), Dir: c.dir,
@@ -123,7 +127,7 @@ func (c *call) stream(ctx context.Context, stdout io.Writer) error {
 	if err == nil && code != 0 {
 		err = &gitError{c.args[0], code, strings.TrimSpace(string(stderr.Bytes()))}
 	}
-	return err
+	return errors.Join(err, c.inbox.deliver())
 }
 
 func (c *call) run(ctx context.Context) error { return c.stream(ctx, nil) }

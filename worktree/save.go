@@ -3,7 +3,7 @@ package worktree
 import (
 	"context"
 	"errors"
-	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -37,6 +37,11 @@ func (t *Tree) Save(ctx context.Context, s Saving) (Saved, error) {
 	found, lastTree, err := t.survey(ctx, s.Last)
 	if err != nil {
 		return Saved{}, err
+	}
+	if s.Rewritable {
+		if err := t.noteHandEdits(found); err != nil {
+			return Saved{}, err
+		}
 	}
 	parents, tip := []string{s.Last}, s.Last
 	strayed := found.head != s.Last || found.branch != s.Branch
@@ -72,7 +77,7 @@ func (t *Tree) Save(ctx context.Context, s Saving) (Saved, error) {
 	if err != nil {
 		return Saved{}, err
 	}
-	return saved, errors.Join(t.shareIndex(), link(t.Dir, t.GitDir))
+	return saved, errors.Join(t.shareIndex(), link(t.Dir, t.GitDir), t.stamp())
 }
 
 // Snapshot commits the files as they are on top of parent, which may be "",
@@ -117,10 +122,34 @@ func (t *Tree) follow(ctx context.Context, found *status, last string) (*status,
 		pathspecs = append(pathspecs, ":(top,literal,exclude)"+name)
 	}
 	err = t.confined("reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", found.head).paths(pathspecs).run(ctx)
+	if err == nil {
+		err = t.adoptLinks(ctx, base, last, found.head)
+	}
 	if err != nil {
 		return nil, err
 	}
 	return t.status(ctx)
+}
+
+// adoptLinks notes the repositories that commits from last to head link to. One
+// that .gitmodules does not name could never be fetched, so its link leaves
+// our index and its files are saved like those of any nested repository.
+func (t *Tree) adoptLinks(ctx context.Context, base *baseline, last, head string) error {
+	changes, err := t.Changes(ctx, last, head)
+	links := Paths(slices.DeleteFunc(changes, func(c Change) bool {
+		return c.New.Mode != gitlinkMode || c.Old.Mode == gitlinkMode || !exists(filepath.Join(t.Dir, c.Path, ".git"))
+	}))
+	if err != nil || len(links) == 0 {
+		return err
+	}
+	base.Nested = append(base.Nested, links...)
+	if err := t.putBaseline(base); err != nil {
+		return err
+	}
+	named, _ := t.git("config", "-z", "--blob="+head+":.gitmodules", "--get-regexp", `^submodule\..*\.path$`).fields(ctx) // none without the file
+	return t.unstage(ctx, slices.DeleteFunc(links, func(link string) bool {
+		return slices.ContainsFunc(named, func(entry string) bool { return strings.HasSuffix(entry, "\n"+link) })
+	}))
 }
 
 // commit stages the work in found and commits it, unless it equals its only parent.
@@ -139,71 +168,4 @@ func (t *Tree) commit(ctx context.Context, found *status, parentTree, message st
 	}
 	saved.Commit, err = t.NewCommit(ctx, tree, message, parents...)
 	return saved, err
-}
-
-func (t *Tree) stage(ctx context.Context, found *status) (Saved, error) {
-	base, err := t.baseline()
-	if err != nil {
-		return Saved{}, err
-	}
-	known := len(base.Touched) - len(base.Nested)
-	work := t.sort(found, base)
-	for opened := NewPathSet(nil); ; {
-		closed := slices.DeleteFunc(work.nested, func(dir string) bool { return opened[dir] })
-		if len(closed) == 0 {
-			break
-		}
-		for _, dir := range closed {
-			opened[dir] = true
-		}
-		base.Nested = append(base.Nested, closed...)
-		if found, err = t.open(ctx, closed); err != nil {
-			return Saved{}, err
-		}
-		work = t.sort(found, base)
-	}
-
-	if len(work.remove) > 0 {
-		if err := t.confined("update-index", "--force-remove", "-z", "--stdin").paths(work.remove).run(ctx); err != nil {
-			return Saved{}, err
-		}
-	}
-	if len(work.add) > 0 {
-		// It passes over a name that git cannot hold, and lists the others.
-		added, err := t.confined("update-index", "--verbose", "--add", "--replace", "-z", "--stdin").paths(work.add).text(ctx)
-		if err != nil {
-			return Saved{}, err
-		}
-		added += "\n"
-		for _, name := range work.add {
-			var ok bool
-			if added, ok = strings.CutPrefix(added, "add '"+name+"'\n"); !ok {
-				work.leave(name, "git refuses the name")
-			}
-			delete(base.Touched, name) // from now on it is the job's
-		}
-	}
-	if len(base.Touched)-len(base.Nested) != known && t.Ready() {
-		err = t.putBaseline(base)
-	}
-	old := NewPathSet(base.Ignored)
-	return Saved{LeftOut: work.leftOut, ignored: slices.DeleteFunc(found.ignored, old.Covers)}, err
-}
-
-// open makes git list the files of nested repositories, which it would record
-// as bare links or refuse. An index entry beneath each one does that; since no
-// such file exists, it is then removed like any deleted file.
-func (t *Tree) open(ctx context.Context, dirs []string) (*status, error) {
-	empty, err := t.git("hash-object", "--stdin").text(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var entries []string
-	for _, dir := range dirs {
-		entries = append(entries, fmt.Sprintf("100644 %s\t%s.sub-agy-placeholder", empty, dir))
-	}
-	if err := t.confined("update-index", "-z", "--index-info").paths(entries).run(ctx); err != nil {
-		return nil, err
-	}
-	return t.status(ctx)
 }

@@ -29,7 +29,7 @@ type status struct {
 }
 
 func (t *Tree) status(ctx context.Context) (*status, error) {
-	entries, err := t.confined("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+	entries, err := t.looking("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
 		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=none").fields(ctx)
 	if err != nil {
 		return nil, err
@@ -83,6 +83,7 @@ type edits struct {
 	add, remove []string
 	nested      []string // repositories whose files have yet to be listed
 	leftOut     []Omission
+	refusals    int // how many of those git itself rejected
 }
 
 func (e *edits) leave(path, why string) { e.leftOut = append(e.leftOut, Omission{path, why}) }

@@ -2,15 +2,9 @@ package worktree
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/google/renameio/v2"
 
 	"subagy/internal/proc"
 )
@@ -51,16 +45,6 @@ func (t *Tree) trusted(args ...string) *call {
 	return t.storing(c)
 }
 
-func (t *Tree) confine(c *call) *call {
-	if t.Sandbox != nil {
-		c.base = t.Env
-		c.sandbox = t.Sandbox.With(t.Dir, t.Private, filepath.Join(t.Common, "objects"), filepath.Join(t.Common, "lfs"))
-	}
-	return t.storing(c)
-}
-
-func (t *Tree) confined(args ...string) *call { return t.confine(t.trusted(args...)) }
-
 // HeadCommit returns the commit that the tree's HEAD is at, or "" if it has none yet.
 func (t *Tree) HeadCommit(ctx context.Context) (string, error) {
 	return resolve(ctx, t.trusted, "HEAD^{commit}")
@@ -84,11 +68,11 @@ func (t *Tree) Fill(ctx context.Context, commit string, trusted bool) error {
 	if err := os.MkdirAll(t.Private, 0o700); err != nil {
 		return err
 	}
-	fill := t.trusted("read-tree", "-u", "--reset", commit)
-	if !trusted {
-		t.confine(fill)
+	git := t.confined
+	if trusted && !t.Filled() { // once it is filled, others have been at its files
+		git = t.trusted
 	}
-	if err := fill.run(ctx); err != nil {
+	if err := git("read-tree", "-u", "--reset", commit).run(ctx); err != nil {
 		return err
 	}
 	return t.shareIndex()
@@ -136,7 +120,7 @@ func (t *Tree) Settle(ctx context.Context) {
 }
 
 func (t *Tree) refresh(ctx context.Context) error {
-	return t.confined("update-index", "-q", "--ignore-submodules", "--refresh").run(ctx)
+	return t.looking("update-index", "-q", "--ignore-submodules", "--refresh").run(ctx)
 }
 
 // shareIndex gives a worktree of ours a copy of our index, so that git makes
@@ -163,61 +147,4 @@ func (t *Tree) ClearLocks(ref string) {
 		os.Remove(filepath.Join(t.GitDir, "index.lock"))
 		os.Remove(filepath.Join(t.GitDir, "HEAD.lock"))
 	}
-}
-
-// baseline is what was in a tree, beyond its commit, before any agent ran.
-type baseline struct {
-	At         time.Time         `json:"at"`
-	Ignored    []string          `json:"ignored"` // never to be committed
-	Touched    map[string]string `json:"touched"` // fingerprints of other files that setup changed
-	Submodules []submodule       `json:"submodules"`
-	Nested     []string          `json:"nested"` // repositories made in the tree since
-}
-
-func (t *Tree) baselinePath() string { return filepath.Join(t.Private, "baseline.json") }
-
-// Ready reports whether MarkReady has been called.
-func (t *Tree) Ready() bool { return exists(t.baselinePath()) }
-
-// MarkReady notes that what the tree now holds is not the agent's doing. A
-// pristine tree holds only what Fill put there, which spares looking.
-func (t *Tree) MarkReady(ctx context.Context, pristine bool) error {
-	base := &baseline{Touched: map[string]string{}, Submodules: t.submodules}
-	if !pristine {
-		found, err := t.status(ctx)
-		if err != nil {
-			return err
-		}
-		base.Ignored = found.ignored
-		for _, paths := range [][]string{found.modified, found.deleted, found.untracked, found.submodules} {
-			for _, path := range paths {
-				base.Touched[path] = t.fingerprint(path)
-			}
-		}
-	}
-	base.At = time.Now()
-	return t.putBaseline(base)
-}
-
-func (t *Tree) putBaseline(base *baseline) error {
-	text, err := json.Marshal(base)
-	if err != nil {
-		return err
-	}
-	return renameio.WriteFile(t.baselinePath(), text, 0o600, renameio.WithTempDir(t.Private))
-}
-
-func (t *Tree) baseline() (*baseline, error) {
-	base := new(baseline)
-	text, err := os.ReadFile(t.baselinePath())
-	if errors.Is(err, fs.ErrNotExist) {
-		return base, nil
-	}
-	if err == nil {
-		err = json.Unmarshal(text, base)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", t.baselinePath(), err)
-	}
-	return base, nil
 }

@@ -2,30 +2,25 @@ package worktree
 
 import (
 	"context"
-	"os"
+	"maps"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 )
 
 // Unsaved names what exists only in the worktree, and would be lost with it.
-// last is the commit that we last saved there, at savedAt, and base the one
-// that the job started from.
-func (t *Tree) Unsaved(ctx context.Context, base, last string, savedAt time.Time) ([]string, error) {
+// last is the commit that we last saved there, and base the one that the job
+// started from.
+func (t *Tree) Unsaved(ctx context.Context, base, last string) ([]string, error) {
+	if !exists(t.Dir) {
+		return t.unsavedInGitDir(ctx, last)
+	}
 	found, err := t.status(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var lost edits
-	if found.head != last && found.head != "" {
-		holders, err := t.git("for-each-ref", "--count=1", "--contains="+found.head).text(ctx)
-		if err != nil {
-			return nil, err
-		}
-		if holders == "" {
-			lost.leave(found.head[:12], "a commit on no branch")
-		}
+	if lost.leftOut, err = t.stray(ctx, found.head, last); err != nil {
+		return nil, err
 	}
 	if found, err = t.follow(ctx, found, last); err != nil {
 		return nil, err
@@ -47,17 +42,13 @@ func (t *Tree) Unsaved(ctx context.Context, base, last string, savedAt time.Time
 			return nil, err
 		}
 	}
-	for _, name := range found.ignored {
-		// Ignored folders are what builds make. A lone ignored file may be someone's .env.
-		info, err := os.Lstat(filepath.Join(t.Dir, name))
-		if err == nil && info.Mode().IsRegular() && info.ModTime().After(savedAt) && !t.isToolOutput(name) {
-			lost.leave(name, "ignored, and changed since the job ended")
-		}
+	for _, name := range t.handEdits(found, start) {
+		lost.leave(name, "ignored, and changed by hand")
 	}
 
 	inner := start.Submodules
-	for _, dir := range start.Nested {
-		inner = append(inner, submodule{Path: strings.TrimSuffix(dir, "/")})
+	for _, dir := range slices.Sorted(maps.Keys(NewPathSet(start.Nested))) {
+		inner = append(inner, submodule{Path: dir})
 	}
 	for _, repo := range inner {
 		if t.hasOwnCommits(ctx, repo) {
@@ -67,6 +58,34 @@ func (t *Tree) Unsaved(ctx context.Context, base, last string, savedAt time.Time
 	return slices.Concat(work.add, work.remove, work.nested, Describe(slices.Concat(work.leftOut, hidden, lost.leftOut))), nil
 }
 
+// unsavedInGitDir is Unsaved for a worktree whose folder has been deleted.
+func (t *Tree) unsavedInGitDir(ctx context.Context, last string) ([]string, error) {
+	if !t.Registered(t.Dir) {
+		return nil, nil
+	}
+	head, err := resolve(ctx, Repo{Common: t.GitDir, Root: t.GitDir}.git, "HEAD^{commit}")
+	if err != nil {
+		return nil, err
+	}
+	lost, err := t.stray(ctx, head, last)
+	if modules := filepath.Join(t.GitDir, "modules"); exists(modules) {
+		lost = append(lost, Omission{modules, "its submodules' repositories"})
+	}
+	return Describe(lost), err
+}
+
+// stray names the commit at the worktree's HEAD, if nothing else holds it.
+func (t *Tree) stray(ctx context.Context, head, last string) ([]Omission, error) {
+	if head == last || head == "" {
+		return nil, nil
+	}
+	holder, err := t.git("for-each-ref", "--count=1", "--contains="+head).text(ctx)
+	if err != nil || holder != "" {
+		return nil, err
+	}
+	return []Omission{{head[:12], "a commit on no branch"}}, nil
+}
+
 // hasOwnCommits reports whether a repository inside the tree has commits that
 // it did not get from elsewhere. In doubt it says yes.
 func (t *Tree) hasOwnCommits(ctx context.Context, repo submodule) bool {
@@ -74,7 +93,7 @@ func (t *Tree) hasOwnCommits(ctx context.Context, repo submodule) bool {
 	if !exists(filepath.Join(dir, ".git")) {
 		return false
 	}
-	args := append([]string{"rev-list", "-n1", "--all", "--reflog", "--not", "--remotes", "--tags"}, repo.Known...)
+	args := append([]string{"rev-list", "-n1", "--exclude=refs/tags/*", "--all", "--reflog", "--not", "--remotes"}, repo.Known...)
 	list := git(dir, args...)
 	list.options = []string{"--git-dir=" + filepath.Join(dir, ".git")}
 	commit, err := t.confine(list).text(ctx)

@@ -1,0 +1,72 @@
+package worktree
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/renameio/v2"
+)
+
+// baseline is what was in a tree, beyond its commit, before any agent ran.
+type baseline struct {
+	At         time.Time         `json:"at"`
+	Ignored    []string          `json:"ignored"` // never to be committed
+	Touched    map[string]string `json:"touched"` // fingerprints of other files that setup changed
+	Submodules []submodule       `json:"submodules"`
+	Nested     []string          `json:"nested"`  // repositories made in the tree since
+	ByHand     []string          `json:"by_hand"` // ignored files that someone changed between rounds
+}
+
+func (t *Tree) baselinePath() string { return filepath.Join(t.Private, "baseline.json") }
+
+// Ready reports whether MarkReady has been called.
+func (t *Tree) Ready() bool { return exists(t.baselinePath()) }
+
+// MarkReady notes that what the tree now holds is not the agent's doing. A
+// pristine tree holds only what Fill put there, which spares looking.
+func (t *Tree) MarkReady(ctx context.Context, pristine bool) error {
+	base := &baseline{Touched: map[string]string{}, Submodules: t.submodules}
+	if !pristine {
+		found, err := t.status(ctx)
+		if err != nil {
+			return err
+		}
+		base.Ignored = found.ignored
+		for _, paths := range [][]string{found.modified, found.deleted, found.untracked, found.submodules} {
+			for _, path := range paths {
+				base.Touched[path] = t.fingerprint(path)
+			}
+		}
+	}
+	base.At = time.Now()
+	return t.putBaseline(base)
+}
+
+func (t *Tree) putBaseline(base *baseline) error {
+	text, err := json.Marshal(base)
+	if err != nil {
+		return err
+	}
+	return renameio.WriteFile(t.baselinePath(), text, 0o600, renameio.WithTempDir(t.Private))
+}
+
+func (t *Tree) baseline() (*baseline, error) {
+	base := new(baseline)
+	text, err := os.ReadFile(t.baselinePath())
+	if errors.Is(err, fs.ErrNotExist) {
+		return base, nil
+	}
+	if err == nil {
+		err = json.Unmarshal(text, base)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", t.baselinePath(), err)
+	}
+	return base, nil
+}
