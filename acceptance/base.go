@@ -4,21 +4,37 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"os"
+	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"subagy/internal/job"
 	"subagy/internal/proc"
 	"subagy/internal/store"
+	"subagy/worktree"
 	"subagy/worktree/site"
 )
+
+// exited words how a command ended.
+func exited(c job.Check) string {
+	return fmt.Sprintf("`%s` exited %d", job.Clip(c.Command, 200), c.ExitCode)
+}
+
+// setUp reports whether a trial got as far as its checks.
+func (j *judge) setUp(ran []job.Check) bool { return ran[0].Command == j.commands[0].Line }
 
 // compareBase turns each failed check into a problem, saying how it fares on the base.
 func (j *judge) compareBase(ctx context.Context) error {
 	if firstFailed(j.Checks) == nil {
 		return nil
 	}
-	if install := j.Checks[0]; install.Command != j.commands[0].Line {
-		j.find(job.CheckFailed, "the job's dependencies could not be installed: `%s` exited %d", install.Command, install.ExitCode)
+	if !j.setUp(j.Checks) {
+		problem := j.find(job.CheckFailed, "the job's commit could not be set up for its checks: %s", exited(j.Checks[0]))
+		if fault := site.Diagnose(j.Checks[0]); fault != "" {
+			problem.Hint, j.hopeless = fault.Hint(), true
+		}
 		return nil
 	}
 	onBase, err := j.onBase(ctx)
@@ -32,24 +48,53 @@ func (j *judge) compareBase(ctx context.Context) error {
 		}
 		base, fault := onBase[i], site.Diagnose(*check)
 		check.PassedOnBase = &base.Passed
-		if base.Passed {
-			problem := j.find(job.CheckFailed, "`%s` exited %d; it passes on the base", check.Command, check.ExitCode)
-			if fault == site.Denied {
-				problem.Hint = fault.Hint()
-			}
-			continue
+		switch {
+		case base.Passed && fault == site.Denied:
+			j.find(job.CheckFailed, "%s; it passes on the base", exited(*check)).Hint = fault.Hint()
+		case base.Passed:
+			j.find(job.CheckFailed, "%s; it passes on the base", exited(*check))
+		case fault == site.CannotStart && j.owesProgram(ctx, j.commands[i], *check):
+			j.find(job.CheckFailed, "%s; it fails on the base too", exited(*check))
+		default:
+			j.find(job.CheckFailed, "%s; it fails on the base too", exited(*check)).Hint = fault.Hint()
+			j.hopeless = j.hopeless || fault != "" && string(fault) == base.Fault
 		}
-		j.find(job.CheckFailed, "`%s` exited %d; it fails on the base too", check.Command, check.ExitCode).Hint = fault.Hint()
-		j.hopeless = j.hopeless || fault != "" && string(fault) == base.Fault
 	}
 	return nil
+}
+
+var missingPattern = lazy(`(?m)([^\s:]+): (?:(?:command )?not found|No such file|Permission denied)|cannot open ([^\s:]+)`)
+
+// owesProgram reports whether what a check could not start is the job's own to
+// provide: a file that it wrote, or one that the task names and nobody has.
+func (j *judge) owesProgram(ctx context.Context, command site.Command, check job.Check) bool {
+	changed := worktree.NewPathSet(worktree.Paths(j.Changes))
+	for script := range j.scripts(ctx, j.Head, command) {
+		if !slices.ContainsFunc(missingPattern().FindAllStringSubmatch(check.OutputTail, -1), func(m []string) bool {
+			return path.Base(m[1]+m[2]) == path.Base(script)
+		}) {
+			continue
+		}
+		_, err := os.Lstat(filepath.Join(j.Repo.Root, script))
+		asked := strings.Contains(j.Spec.Plan.Body, path.Base(script)) || len(j.Spec.Plan.Scope) > 0 && j.scope.Match(script)
+		if changed[script] || err != nil && asked {
+			return true
+		}
+	}
+	return false
 }
 
 // onBase returns, for at least each failed check, how it fares on the base.
 // Jobs share the answers, and take turns to find them.
 func (j *judge) onBase(ctx context.Context) ([]*store.BaseCheck, error) {
+	furniture, err := j.Lab.recipe.Furniture()
+	if err != nil {
+		return nil, err
+	}
+	// Following a hint changes the terms, and the old answer must not outlive that.
+	terms := fmt.Sprintf("%q %q %q %q %s", j.Repo.Common, j.Base, j.Spec.Setup, j.Terms, furniture)
 	key := func(c site.Command) string {
-		return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", j.Repo.Common, j.Base, j.Spec.Setup, c.Dir, c.Line)))
+		return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q", terms, c.Dir, c.Line)))
 	}
 	first := slices.IndexFunc(j.Checks, func(c job.Check) bool { return !c.Passed })
 	lock, err := proc.AcquireWithin(ctx, j.Store.Home.Lock(key(j.commands[first]), "base"))
@@ -63,7 +108,8 @@ func (j *judge) onBase(ctx context.Context) ([]*store.BaseCheck, error) {
 		if known[i], err = j.Store.BaseCheck(key(command)); err != nil {
 			return nil, err
 		}
-		if known[i] == nil && !j.Checks[i].Passed {
+		// A base that could not run the check, where the job can, may have lacked a tool that is there now.
+		if !j.Checks[i].Passed && (known[i] == nil || known[i].Fault != "" && site.Diagnose(j.Checks[i]) == "" && j.FirstRound) {
 			needed = i + 1 // with those before it, which may build what it tests
 		}
 	}
@@ -78,7 +124,7 @@ func (j *judge) onBase(ctx context.Context) ([]*store.BaseCheck, error) {
 		}
 	}
 	for i, command := range j.commands[:needed] {
-		if ran[0].Command != j.commands[0].Line { // its dependencies would not install, which may not last
+		if !j.setUp(ran) { // which may not last
 			known[i] = &store.BaseCheck{}
 			continue
 		}

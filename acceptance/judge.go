@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,10 +31,12 @@ type Case struct {
 	Conflicts  []string        // files that a merge left markers in
 	Report     json.RawMessage // as the agent gave it, if it did
 	Unheeded   bool            // the round was asked for changes and made none
+	FirstRound bool
 	InPlace    bool
 
 	Lab      *Lab         // nil if there are no checks
 	Store    *store.Store // remembers how checks fare on a base
+	Terms    string       // the settings that may decide that
 	Logs     string       // a folder for the checks' output
 	Starting func(site.Command)
 	Finished func(job.Check)
@@ -58,6 +61,7 @@ type judge struct {
 	Case
 	job.Judgement
 	commands []site.Command
+	scope    plan.Scope
 	hopeless bool // another round would not help, or could do harm
 }
 
@@ -111,11 +115,11 @@ func ReadReport(raw json.RawMessage) (*job.Report, error) {
 func (j *judge) readReport() {
 	var err error
 	if j.Judgement.Report, err = ReadReport(j.Case.Report); err != nil && !j.Spec.NoSchema {
-		j.find(job.BadReport, "%v", err)
+		j.find(job.BadReport, "%s", job.Clip(err.Error(), 1000))
 	}
 }
 
-func (j *judge) readDiff(ctx context.Context) error {
+func (j *judge) readDiff(ctx context.Context) (err error) {
 	if len(j.Changes) == 0 && len(j.LeftOut) == 0 {
 		claim := ""
 		if report := j.Judgement.Report; report != nil && len(report.FilesChanged) > 0 {
@@ -126,11 +130,10 @@ func (j *judge) readDiff(ctx context.Context) error {
 		j.find(job.NoChanges, "the feedback led to no change")
 	}
 
-	scope, err := plan.NewScope(j.Prefix, j.Spec.Plan.Scope)
-	if err != nil {
+	if j.scope, err = plan.NewScope(j.Prefix, j.Spec.Plan.Scope); err != nil {
 		return err
 	}
-	if outside := slices.DeleteFunc(worktree.Paths(j.Changes), scope.Match); len(outside) > 0 {
+	if outside := slices.DeleteFunc(worktree.Paths(j.Changes), j.scope.Match); len(outside) > 0 {
 		j.find(job.OutOfScope, "changed outside the scope: %s", job.Few(outside))
 		// In the user's folder those may be the user's own edits, which a repair would undo.
 		j.hopeless = j.hopeless || j.InPlace
@@ -138,11 +141,27 @@ func (j *judge) readDiff(ctx context.Context) error {
 	if len(j.LeftOut) > 0 {
 		j.find(job.LeftOut, "not in the commit: %s", job.Few(j.LeftOut)).Hint = "They are still where the agent left them, and cleanup keeps them."
 	}
+	if links := j.linksOut(ctx); len(links) > 0 {
+		j.find(job.LeftOut, "these links lead out of the repository, so what they point to is not in the commit: %s", job.Few(links))
+	}
 	marked, err := j.Repo.Marked(ctx, j.Head, j.Conflicts)
 	if len(marked) > 0 {
 		j.find(job.Conflicted, "conflict markers remain in %s", job.Few(marked))
 	}
 	return err
+}
+
+// linksOut lists the changed symbolic links that point outside the tree.
+func (j *judge) linksOut(ctx context.Context) (links []string) {
+	for _, c := range j.Changes {
+		if c.New.Mode != "120000" {
+			continue
+		}
+		if target, _ := j.Repo.Blob(ctx, c.New.ID); path.IsAbs(target) || !filepath.IsLocal(path.Join(path.Dir(c.Path), target)) {
+			links = append(links, c.Path)
+		}
+	}
+	return links
 }
 
 func (j *judge) trial(commit, name string, commands []site.Command) Trial {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"subagy/internal/job"
 	"subagy/worktree"
@@ -17,7 +18,8 @@ type Lab struct {
 	scratch   *worktree.Scratch
 	site      *site.Site
 	recipe    site.Recipe
-	installed string // the commit whose dependencies are in the tree
+	installed string         // the commit whose dependencies are in the tree
+	builders  []site.Command // setting up that leaves more than dependencies, and so is done for each commit
 
 	ready chan struct{}
 	err   error // of getting ready
@@ -36,10 +38,23 @@ func OpenLab(ctx context.Context, scratch *worktree.Scratch, at *site.Site, reci
 		var readied site.Readied
 		readied, l.err = at.Ready(ctx, recipe, base, filepath.Join(logs, "check-setup"), func() {})
 		if l.err == nil && !readied.Pristine {
-			l.err = scratch.Keep(ctx)
+			l.err = l.keep(ctx, readied.Commands)
 		}
 	}()
 	return l
+}
+
+// keep notes what the commands that have just run installed.
+func (l *Lab) keep(ctx context.Context, ran []site.Command) error {
+	furniture, err := l.recipe.Furniture()
+	if err != nil {
+		return err
+	}
+	built, err := l.scratch.Keep(ctx, furniture)
+	if l.builders = nil; built {
+		l.builders = ran
+	}
+	return err
 }
 
 // Wait returns once the lab is ready, or has failed to be.
@@ -63,8 +78,8 @@ type Trial struct {
 	Finished         func(job.Check)
 }
 
-// Check runs a trial. If the commit's dependencies cannot be installed, that
-// failed command is the only result.
+// Check runs a trial. If the commit cannot be set up, the command that failed
+// is the only result.
 func (l *Lab) Check(ctx context.Context, t Trial) ([]job.Check, error) {
 	if err := l.Wait(); err != nil {
 		return nil, err
@@ -72,12 +87,10 @@ func (l *Lab) Check(ctx context.Context, t Trial) ([]job.Check, error) {
 	if err := l.show(ctx, t); err != nil {
 		return nil, err
 	}
-	if !t.KeepDependencies {
-		if failed, err := l.install(ctx, t); err != nil {
-			return nil, err
-		} else if failed != nil {
-			return []job.Check{*failed}, nil
-		}
+	if failed, err := l.setUp(ctx, t); err != nil {
+		return nil, err
+	} else if failed != nil {
+		return []job.Check{*failed}, nil
 	}
 
 	var checks []job.Check
@@ -86,10 +99,11 @@ func (l *Lab) Check(ctx context.Context, t Trial) ([]job.Check, error) {
 		if t.Starting != nil {
 			t.Starting(command)
 		}
-		check, err := l.site.Run(ctx, command, fmt.Sprintf("%s-%d.log", t.Logs, i+1), hidden...)
+		check, err := l.site.Run(ctx, site.Command{Line: strict(command.Line), Dir: command.Dir}, fmt.Sprintf("%s-%d.log", t.Logs, i+1), hidden...)
 		if err != nil {
 			return nil, err
 		}
+		check.Command = command.Line
 		checks = append(checks, check)
 		if t.Finished != nil {
 			t.Finished(check)
@@ -109,19 +123,32 @@ func (l *Lab) show(ctx context.Context, t Trial) error {
 	return err
 }
 
-func (l *Lab) install(ctx context.Context, t Trial) (*job.Check, error) {
-	commands, err := l.site.Installs(ctx, l.recipe, l.installed, t.Commit)
-	if err != nil || len(commands) == 0 {
-		return nil, err
+// setUp brings the dependencies, and whatever setup builds, up to the trial's commit.
+func (l *Lab) setUp(ctx context.Context, t Trial) (failed *job.Check, err error) {
+	var commands []site.Command
+	if !t.KeepDependencies {
+		if commands, err = l.site.Installs(ctx, l.recipe, l.installed, t.Commit); err != nil {
+			return nil, err
+		}
 	}
-	if failed, err := l.site.RunAll(ctx, commands, t.Logs+"-install"); failed != nil || err != nil {
+	for _, builder := range l.builders {
+		if !slices.Contains(commands, builder) {
+			commands = append(commands, builder)
+		}
+	}
+	if len(commands) == 0 {
+		return nil, nil
+	}
+	if failed, err = l.site.RunAll(ctx, commands, t.Logs+"-setup"); failed != nil || err != nil {
 		return failed, err
 	}
-	l.installed = t.Commit
-	if err := l.scratch.Keep(ctx); err != nil {
+	if !t.KeepDependencies {
+		l.installed = t.Commit
+	}
+	if err := l.keep(ctx, commands); err != nil {
 		return nil, err
 	}
-	return nil, l.show(ctx, t) // undo what installing did to tracked files
+	return nil, l.scratch.Restore(ctx, t.Commit, t.Changed) // the checks are of the commit, whatever those did to it
 }
 
 // staleCopies lists the checkout's own copies of changed files. A check that

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"subagy/internal/config"
 	"subagy/internal/job"
@@ -17,16 +18,19 @@ import (
 // recheck looks for work that passes by having changed what tests it. It runs
 // the checks again with the base's tests and scripts put back.
 func (j *judge) recheck(ctx context.Context) error {
-	var deleted []string
+	var deleted, weakened []string
 	for _, c := range j.Changes {
 		switch {
 		case c.Path == config.RepoFile:
 			j.find(job.ChecksChanged, "%s was changed, which decides the checks of later jobs", c.Path)
 		case c.New.Absent() && isTest(c.Path):
 			deleted = append(deleted, c.Path)
-		case j.dropsInlineTests(ctx, c):
-			j.find(job.ChecksChanged, "%s runs fewer tests than it did", c.Path)
+		case j.runsFewerTests(ctx, c):
+			weakened = append(weakened, c.Path)
 		}
+	}
+	if len(weakened) > 0 {
+		j.find(job.ChecksChanged, "fewer tests run than on the base, going by %s", job.Few(weakened))
 	}
 	if len(deleted) > 0 {
 		j.find(job.ChecksChanged, "test files were deleted: %s", job.Few(deleted))
@@ -47,7 +51,7 @@ func (j *judge) recheck(ctx context.Context) error {
 	trial.KeepDependencies, trial.UntilFailure = true, true
 	checks, err := j.Lab.Check(ctx, trial)
 	if failed := firstFailed(checks); failed != nil {
-		j.find(job.ChecksChanged, "`%s` exits %d with these as they were on the base: %s", failed.Command, failed.ExitCode, job.Few(worktree.Paths(undo))).
+		j.find(job.ChecksChanged, "%s with these as they were on the base: %s", exited(*failed), job.Few(worktree.Paths(undo))).
 			Hint = "See whether the task called for those changes. The output is in " + failed.LogPath
 	}
 	return err
@@ -56,42 +60,75 @@ func (j *judge) recheck(ctx context.Context) error {
 // whatToPutBack returns the changes that restore the base's way of testing,
 // and the checks that can run then.
 func (j *judge) whatToPutBack(ctx context.Context) (undo []worktree.Change, commands []site.Command, err error) {
-	scripts := j.scripts(ctx)
-	var hooks, newTests []worktree.Change
+	scripts := sync.OnceValue(func() map[string]bool { return j.scripts(ctx, j.Base, j.commands...) })
+	definesChecks := func(file string) bool { return isTest(file) || isRunnerConfig(file) || scripts()[file] }
+	var added []worktree.Change
 	for _, c := range j.Changes {
 		switch {
-		case c.Old.Absent() && j.steersOtherTests(ctx, c):
-			hooks = append(hooks, c.Reversed())
-		case c.Old.Absent() && isTest(c.Path):
-			newTests = append(newTests, c.Reversed())
-		case c.Old.Absent() || j.onlyAddsPackages(ctx, c):
-		case isTest(c.Path) || isRunnerConfig(c.Path) || scripts[c.Path]:
+		case c.Old.Absent():
+			added = append(added, c)
+		case definesChecks(c.Path) && !j.onlyAddsPackages(ctx, c):
 			undo = append(undo, c.Reversed())
 		}
 	}
-	if len(hooks) == 0 {
+	if !slices.ContainsFunc(added, func(c worktree.Change) bool { return mightSteer(c.Path) }) {
 		return undo, j.commands, nil
 	}
 
-	// A new file can switch off old tests. New tests may need that file, so
-	// they go too, and so do the checks that name them.
-	files, err := j.Repo.Files(ctx, j.Base)
-	if err != nil || !slices.ContainsFunc(files, func(name string) bool { return isTest(name) || isRunnerConfig(name) || scripts[name] }) {
+	// A new file can switch off old tests. New tests may need that file, so they go with it.
+	old, err := j.Repo.Files(ctx, j.Base)
+	old = slices.DeleteFunc(old, func(file string) bool { return !definesChecks(file) })
+	if err != nil || len(old) == 0 {
 		return undo, j.commands, err
 	}
-	commands = slices.DeleteFunc(slices.Clone(j.commands), func(command site.Command) bool {
-		return slices.ContainsFunc(newTests, func(c worktree.Change) bool { return strings.Contains(command.Line, path.Base(c.Path)) })
-	})
-	return slices.Concat(undo, hooks, newTests), commands, nil
+	var novelties []worktree.Change
+	steered := false
+	for _, c := range added {
+		hook := mightSteer(c.Path) && steers(c.Path, sync.OnceValue(func() string { return j.text(ctx, c.New) }), old)
+		if steered = steered || hook; hook || isTest(c.Path) {
+			novelties = append(novelties, c.Reversed())
+		}
+	}
+	if !steered {
+		return undo, j.commands, nil
+	}
+	gone := worktree.Paths(novelties)
+	for _, command := range j.commands {
+		if command, ok := without(command, gone, old); ok {
+			commands = append(commands, command)
+		}
+	}
+	return append(undo, novelties...), commands, nil
 }
 
-// steersOtherTests reports whether a new file has a say in how other tests run.
-func (j *judge) steersOtherTests(ctx context.Context, c worktree.Change) bool {
-	if !strings.HasSuffix(c.Path, "_test.go") {
-		return isRunnerHook(c.Path)
+// without takes the paths that are gone out of a command. It is not ok if the
+// command was about those alone, and names none of old.
+func without(command site.Command, gone, old []string) (_ site.Command, ok bool) {
+	namesGone, namesOld := false, false
+	command.Line = wordPattern().ReplaceAllStringFunc(command.Line, func(word string) string {
+		name, _, _ := strings.Cut(strings.Trim(word, `"'`), "::")
+		name = path.Join(command.Dir, strings.TrimSuffix(name, "/..."))
+		covers := func(file string) bool { return name == "." || file == name || strings.HasPrefix(file, name+"/") }
+		switch {
+		case slices.ContainsFunc(old, covers):
+			namesOld = true
+		case slices.ContainsFunc(gone, covers):
+			namesGone = true
+			return ""
+		}
+		return word
+	})
+	return command, namesOld || !namesGone
+}
+
+var wordPattern = lazy(`[^\s;&|()]+`)
+
+// text is a file's content, or "" if there is none.
+func (j *judge) text(ctx context.Context, entry worktree.Entry) (text string) {
+	if entry.Regular() {
+		text, _ = j.Repo.Blob(ctx, entry.ID) // the checks have just read the same objects
 	}
-	source, _ := j.Repo.Blob(ctx, c.New.ID)
-	return strings.Contains(source, "func TestMain(") || strings.Contains(source, "func init(")
+	return text
 }
 
 // onlyAddsPackages reports whether a package.json changed in nothing that
@@ -113,14 +150,10 @@ func (j *judge) onlyAddsPackages(ctx context.Context, c worktree.Change) bool {
 // packageProper are the keys of package.json that describe the product.
 var packageProper = []string{"version", "description", "keywords", "main", "module", "exports", "imports", "types", "bin", "files"}
 
-// dropsInlineTests catches Rust's tests, which live among the code and so cannot be put back.
-func (j *judge) dropsInlineTests(ctx context.Context, c worktree.Change) bool {
-	if path.Ext(c.Path) != ".rs" || isTest(c.Path) || !c.Old.Regular() {
+// runsFewerTests catches what cannot be put back: see testsRun.
+func (j *judge) runsFewerTests(ctx context.Context, c worktree.Change) bool {
+	if !c.Old.Regular() || isTest(c.Path) || path.Ext(c.Path) != ".rs" && !named(c.Path, buildFiles) {
 		return false
 	}
-	count := func(entry worktree.Entry) int {
-		source, _ := j.Repo.Blob(ctx, entry.ID) // none, if it is gone
-		return strings.Count(source, "#[test]") + strings.Count(source, "::test]") - strings.Count(source, "#[ignore")
-	}
-	return count(c.New) < count(c.Old)
+	return testsRun(c.Path, j.text(ctx, c.New)) < testsRun(c.Path, j.text(ctx, c.Old))
 }

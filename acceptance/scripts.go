@@ -2,70 +2,106 @@ package acceptance
 
 import (
 	"context"
-	"encoding/json"
-	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"subagy/worktree/site"
 )
 
-// scripts returns the files that the checks run as their own scripts, on the
-// base: those that they name, and those that these, npm or make go on to run.
-func (j *judge) scripts(ctx context.Context) map[string]bool {
-	finder := scriptFinder{
-		found: map[string]bool{}, followed: map[string]bool{},
-		read: func(file string) string {
-			text, _ := j.Repo.Blob(ctx, j.Base+":"+file) // most words are not files
-			return text
-		},
-	}
-	for _, command := range j.commands {
+func (j *judge) scripts(ctx context.Context, commit string, commands ...site.Command) map[string]bool {
+	return findScripts(commands, func(file string) string {
+		text, _ := j.Repo.Blob(ctx, commit+":"+file) // many words are not files
+		return text
+	})
+}
+
+// findScripts returns the files that commands run as their own scripts: those
+// that they name, and those that these, npm or make go on to run. It leaves out
+// the programs under test, as far as it can tell them apart.
+func findScripts(commands []site.Command, read func(file string) string) map[string]bool {
+	finder := scriptFinder{read: read, found: map[string]bool{}, followed: map[string]bool{}}
+	for _, command := range commands {
 		finder.shell(command.Line, command.Dir)
 	}
 	return finder.found
 }
 
+// mostFollowed bounds the files, npm scripts and make targets that are looked into.
+const mostFollowed = 200
+
 type scriptFinder struct {
 	read     func(file string) string
 	found    map[string]bool
 	followed map[string]bool // npm scripts and make targets
+	home     string          // the folder of the script being looked through
+	// wary is set where a program is more likely to be under test than to do
+	// the testing: inside a script, or when it is sourced or its output is kept.
+	wary bool
 }
 
 var (
-	interpreters = []string{"sh", "bash", "zsh", "dash", ".", "source", "node", "tsx", "deno", "ruby", "perl", "php", "python", "lua", "Rscript"}
+	interpreters = []string{"sh", "bash", "zsh", "dash", "node", "tsx", "deno", "ruby", "perl", "php", "python", "lua", "Rscript"}
 	wrappers     = []string{"env", "exec", "time", "timeout", "nice", "command", "npx", "uv", "poetry", "bundle", "run", "xvfb-run"}
 	comparers    = []string{"grep", "diff", "cmp", "jq", "wc", "head"}
 	nodeRunners  = []string{"npm", "pnpm", "yarn", "bun"}
+	parseOnly    = []string{"sh -n", "bash -n", "zsh -n", "dash -n", "node --check", "node -c", "ruby -c", "perl -c", "php -l"}
+
+	machineryPattern = lazy(`(?i)(^|[/._-])(tests?|checks?|lint|verify|validate|assert\w*|expect|smoke|ci|hack|run_?tests|runner|suite|harness)([/._-]|$)`)
 )
 
-// shell looks through shell code that starts in dir. A program whose output is
-// captured or compared is what is being tested, not what does the testing.
+// warily runs look with wary set.
+func (f *scriptFinder) warily(look func()) {
+	was := f.wary
+	f.wary = true
+	look()
+	f.wary = was
+}
+
+// shell looks through shell code that starts in dir.
 func (f *scriptFinder) shell(code, dir string) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(code), "")
-	if err != nil {
-		return
+	if file, err := syntax.NewParser().Parse(strings.NewReader(code), ""); err == nil {
+		f.walk(file, dir)
 	}
-	visit := func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.CmdSubst, *syntax.ProcSubst:
+}
+
+func (f *scriptFinder) walk(top syntax.Node, dir string) {
+	syntax.Walk(top, func(node syntax.Node) bool {
+		if _, subshell := node.(*syntax.Subshell); subshell && node != top {
+			f.walk(node, dir) // a cd in there ends with it
 			return false
-		case *syntax.BinaryCmd:
-			if call, ok := node.Y.Cmd.(*syntax.CallExpr); ok && node.Op == syntax.Pipe && len(call.Args) > 0 {
-				return !slices.Contains(comparers, call.Args[0].Lit())
-			}
-		case *syntax.CallExpr:
-			words := literals(node.Args)
-			if len(words) == 2 && words[0] == "cd" && !strings.Contains(words[1], "$") {
+		}
+		if !f.wary && keepsOutput(node) {
+			f.warily(func() { f.walk(node, dir) })
+			return false
+		}
+		if call, ok := node.(*syntax.CallExpr); ok {
+			if words := literals(call.Args); len(words) == 2 && words[0] == "cd" && !strings.Contains(words[1], "$") {
 				dir = path.Join(dir, words[1])
 			} else {
 				f.call(words, dir)
 			}
 		}
 		return true
+	})
+}
+
+// keepsOutput reports whether node captures, saves or compares what it runs.
+func keepsOutput(node syntax.Node) bool {
+	switch node := node.(type) {
+	case *syntax.CmdSubst, *syntax.ProcSubst:
+		return true
+	case *syntax.BinaryCmd:
+		call, ok := node.Y.Cmd.(*syntax.CallExpr)
+		return ok && node.Op == syntax.Pipe && len(call.Args) > 0 && slices.Contains(comparers, call.Args[0].Lit())
+	case *syntax.Stmt:
+		return slices.ContainsFunc(node.Redirs, func(r *syntax.Redirect) bool {
+			return r.Op == syntax.RdrOut && r.N == nil && r.Word.Lit() != "/dev/null" && path.Ext(r.Word.Lit()) != ".log"
+		})
 	}
-	syntax.Walk(file, visit)
+	return false
 }
 
 // literals unquotes words, with "$" in place of each expansion.
@@ -105,84 +141,57 @@ func (f *scriptFinder) call(words []string, dir string) {
 		dir, args = path.Join(dir, args[i+1]), slices.Delete(slices.Clone(args), i, i+2)
 	}
 	operands := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.HasPrefix(arg, "-") || arg == "run" })
+	language := strings.TrimRight(program, "0123456789.")
 
 	switch {
 	case program == "make":
-		f.make(operands, dir)
-	case len(operands) > 0 && slices.Contains(nodeRunners, program):
+		f.make(slices.DeleteFunc(operands, func(arg string) bool { return strings.Contains(arg, "=") }), dir)
+	case len(operands) == 0:
+		if strings.Contains(words[0], "/") {
+			f.script(words[0], dir)
+		}
+	case slices.Contains(nodeRunners, program):
 		f.npm(operands[0], dir)
-	case len(operands) > 0 && (slices.Contains(interpreters, strings.TrimRight(program, "0123456789.")) || program == "." || program == "go" && args[0] == "run"):
-		if slices.Contains(args, "-c") {
-			f.shell(operands[0], dir)
-		} else {
-			f.script(operands[0], dir)
+	case program == "." || program == "source":
+		f.warily(func() { f.script(operands[0], dir) })
+	case slices.Contains(parseOnly, language+" "+args[0]):
+	case language == "python" && args[0] == "-m":
+		if module := strings.ReplaceAll(operands[0], ".", "/"); machineryPattern().MatchString(module) {
+			f.script(module+".py", dir)
+		}
+	case slices.Contains(interpreters, language) || program == "go" && args[0] == "run":
+		if slices.ContainsFunc(args, commandFlagPattern().MatchString) {
+			f.shell(operands[len(operands)-1], dir)
+		} else { // an option may have a word of its own, as in -o pipefail
+			f.script(operands[max(0, slices.IndexFunc(operands, func(arg string) bool { return strings.ContainsAny(arg, "./") }))], dir)
 		}
 	case strings.Contains(words[0], "/"):
 		f.script(words[0], dir)
 	}
 }
 
+var commandFlagPattern = lazy(`^-[eulx]*c$`)
+
 func (f *scriptFinder) script(word, dir string) {
-	if i := strings.LastIndex(word, "$/"); i >= 0 { // most likely the script's own folder, or the top
-		for _, file := range slices.Collect(maps.Keys(f.found)) {
-			f.script(word[i+2:], path.Dir(file))
-		}
+	if i := strings.LastIndex(word, "$/"); i >= 0 { // most likely the running script's own folder, or the top
 		word = word[i+2:]
+		f.script(word, f.home)
+		dir = ""
 	}
 	file := path.Join(dir, word)
-	if f.found[file] || path.IsAbs(word) || len(f.found) > 100 {
+	if f.found[file] || path.IsAbs(word) || len(f.found) >= mostFollowed || f.wary && !machineryPattern().MatchString(file) {
 		return
 	}
 	f.found[file] = true
 	text := f.read(file)
-	if firstLine, _, _ := strings.Cut(text, "\n"); path.Ext(file) == ".sh" || strings.HasPrefix(firstLine, "#!") && strings.Contains(firstLine, "sh") {
-		f.shell(text, dir)
-	}
-}
-
-func (f *scriptFinder) once(kind, dir, name string) bool {
-	key := kind + "\x00" + dir + "\x00" + name
-	first := !f.followed[key]
-	f.followed[key] = true
-	return first
-}
-
-func (f *scriptFinder) npm(name, dir string) {
-	if !f.once("npm", dir, name) {
-		return
-	}
-	var manifest struct{ Scripts map[string]string }
-	_ = json.Unmarshal([]byte(f.read(path.Join(dir, "package.json"))), &manifest) // a broken one runs nothing
-	for _, stage := range []string{"pre", "", "post"} {
-		f.shell(manifest.Scripts[stage+name], dir)
-	}
-}
-
-// make follows the rules for targets, or the first rule if there are none.
-func (f *scriptFinder) make(targets []string, dir string) {
-	if !f.once("make", dir, strings.Join(targets, " ")) {
-		return
-	}
-	wanted, first := false, len(targets) == 0
-	for line := range strings.Lines(strings.ReplaceAll(f.read(path.Join(dir, "Makefile")), "\\\n", " ")) {
-		if recipe, ok := strings.CutPrefix(line, "\t"); ok {
-			if wanted {
-				f.shell(strings.NewReplacer("$(MAKE)", "make", "$(PYTHON)", "python", "$$", "$").Replace(strings.TrimLeft(recipe, "@-+")), dir)
-			}
-			continue
-		}
-		names, needs, isRule := strings.Cut(line, ":")
-		if !isRule || strings.ContainsAny(names, "=#") || strings.HasPrefix(needs, "=") || strings.HasPrefix(names, ".") {
-			continue
-		}
-		wanted = first || slices.ContainsFunc(strings.Fields(names), func(name string) bool { return slices.Contains(targets, name) })
-		first = false
-		needs, inline, _ := strings.Cut(needs, ";")
-		if prerequisites := strings.Fields(needs); wanted && len(prerequisites) > 0 {
-			f.make(prerequisites, dir)
-		}
-		if wanted {
-			f.shell(strings.TrimLeft(inline, " @-+"), dir)
-		}
+	firstLine, _, _ := strings.Cut(text, "\n")
+	switch {
+	case text != "" && !strings.ContainsAny(text, " \n") && path.Ext(text) != "": // how git holds a link
+		f.script(text, path.Dir(file))
+	case path.Ext(file) == ".sh" || strings.HasPrefix(firstLine, "#!") && strings.Contains(firstLine, "sh"):
+		outer := f.home
+		f.home = path.Dir(file)
+		f.warily(func() { f.shell(text, dir) })
+		f.home = outer
 	}
 }

@@ -34,7 +34,7 @@ func (r *runner) brief() agent.Brief {
 	if last >= 0 {
 		done := &r.past[last]
 		if b.Progress = done.Summary(); done.Judgement.Verdict == job.Fail {
-			b.Judgement = &done.Judgement
+			b.Judgement, b.Base = &done.Judgement, r.job.Work.Base
 		}
 	}
 	if r.job.Work.Merging != "" {

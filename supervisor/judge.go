@@ -3,6 +3,7 @@ package supervisor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"subagy/acceptance"
 	"subagy/internal/agent"
 	"subagy/internal/job"
+	"subagy/internal/proc"
 	"subagy/worktree"
 	"subagy/worktree/site"
 )
@@ -42,13 +44,20 @@ func (r *runner) openLab(ctx context.Context) (err error) {
 	return err
 }
 
-// openLab starts to ready a check tree under dir, in which the agent's own state cannot be read.
+// openLab starts to ready a check tree under dir, in which neither an agent's
+// own state nor its worktree can be read.
 func (w *workspace) openLab(ctx context.Context, dir, base string, trusted bool, logs string, of agent.Needs) (*acceptance.Lab, error) {
 	scratch, at, err := w.scratch(filepath.Join(dir, "checks"))
 	if err != nil {
 		return nil, err
 	}
 	scratch.Sandbox = scratch.Sandbox.Hiding(slices.Concat(of.Dirs, of.Files)...)
+	if worktrees := filepath.Dir(w.Tree.Dir); w.Tree.Dir != w.Tree.Root {
+		if proc.Within(w.Tree.Root, worktrees) { // the job was dispatched from another's
+			worktrees = w.Tree.Dir
+		}
+		scratch.Sandbox = scratch.Sandbox.Hiding(worktrees)
+	}
 	return acceptance.OpenLab(ctx, scratch, at, w.recipe, base, trusted, logs), nil
 }
 
@@ -78,6 +87,7 @@ func (r *runner) judge(ctx context.Context) (err error) {
 		Repo: r.space.Tree.Repo, Spec: r.spec, Prefix: r.job.Prefix(), InPlace: r.job.Mode == job.InPlace,
 		Base: r.round.Base, Head: r.round.Head, Changes: r.space.changes, LeftOut: worktree.Describe(r.space.leftOut),
 		Conflicts: r.job.Work.Conflicts, Report: r.round.Answer.Structured, Unheeded: r.unheeded(),
+		FirstRound: len(r.past) == 0, Terms: fmt.Sprint(r.config.Sandbox, r.config.SandboxWritable, r.config.EnvPass, r.config.CheckTimeout),
 		Lab: r.lab, Store: r.Store, Logs: r.space.folder.Round(r.round.Number),
 		Starting: func(command site.Command) {
 			r.post(func(j *job.Job) {
@@ -105,7 +115,8 @@ func (r *runner) judge(ctx context.Context) (err error) {
 // that the old verdict would pass for an answer to it.
 func (r *runner) unheeded() bool {
 	last := r.lastDone()
-	if r.round.Message == "" || last < 0 || r.round.Head != r.past[last].Head {
+	asked := r.round.Message != "" || slices.ContainsFunc(r.past[last+1:], func(cut job.Round) bool { return cut.Message != "" })
+	if !asked || last < 0 || r.round.Head != r.past[last].Head {
 		return false
 	}
 	was := &r.past[last].Judgement

@@ -32,6 +32,9 @@ type Furniture struct {
 // Empty reports whether there is nothing to bring.
 func (f *Furniture) Empty() bool { return len(f.copies)+len(f.venvs) == 0 }
 
+// String lists what there is to bring.
+func (f *Furniture) String() string { return fmt.Sprintf("%q %q", f.copies, f.venvs) }
+
 // Furniture looks through the checkout at r.Root for installed dependencies
 // and for what IncludeFile lists. prefix is the folder that the job works in.
 func (r Repo) Furniture(ctx context.Context, prefix string) (*Furniture, error) {
@@ -76,7 +79,7 @@ func (f *Furniture) consider(name string, include gitignore.Matcher, seen PathSe
 		inner := strings.TrimPrefix(full, f.source+"/")
 		switch {
 		case seen[inner]:
-		case inner == name && (entry.Name() == nodeModules || strings.HasSuffix(name, ".egg-info")):
+		case inner == name && installed(entry.Name()):
 			f.copies, seen[inner] = append(f.copies, inner), true
 		case inner == name && isVirtualenv(full):
 			f.venvs, seen[inner] = append(f.venvs, inner), true
@@ -91,6 +94,11 @@ func (f *Furniture) consider(name string, include gitignore.Matcher, seen PathSe
 		}
 		return nil
 	})
+}
+
+// installed reports whether an ignored name is one that installing a project leaves in it.
+func installed(name string) bool {
+	return name == nodeModules || path.Ext(name) == ".egg-info" || name == "_version.py"
 }
 
 func readIncludes(root string) (gitignore.Matcher, error) {

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"subagy/internal/proc"
 )
 
 // Scratch is a throw-away tree in which git works, but which the repository
@@ -16,14 +15,15 @@ import (
 // crash leaves nothing there.
 type Scratch struct {
 	Tree
-	kept PathSet // untracked, and part of the setting up
+	kept    PathSet // untracked, and part of the setting up
+	holders PathSet // the folders above those
 }
 
 // NewScratch makes an empty scratch tree under dir. If like names a worktree's
 // git folder, it has the same sparse patterns.
 func (r Repo) NewScratch(dir, like string) (*Scratch, error) {
 	gitDir := filepath.Join(dir, "git")
-	s := &Scratch{Tree: Tree{Repo: r, Dir: filepath.Join(dir, "tree"), GitDir: gitDir, Private: gitDir}}
+	s := &Scratch{Tree: Tree{Repo: r, Dir: filepath.Join(dir, "tree"), GitDir: gitDir, Private: gitDir}, kept: PathSet{}, holders: PathSet{}}
 	err := errors.Join(
 		os.MkdirAll(s.Dir, 0o755),
 		os.MkdirAll(filepath.Join(gitDir, "info"), 0o700),
@@ -45,43 +45,75 @@ func (s *Scratch) Show(ctx context.Context, commit string, trusted bool, always 
 	if err := errors.Join(s.detach(ctx, commit), link(s.Dir, s.GitDir)); err != nil {
 		return err
 	}
-	if err := s.Fill(ctx, commit, trusted); err != nil || !used {
+	if !used {
+		return s.Fill(ctx, commit, trusted)
+	}
+	if err := s.Restore(ctx, commit, always); err != nil {
 		return err
 	}
-	strays, err := s.untracked(ctx)
-	if err != nil {
+	return s.eachStray(ctx, func(name string) error { return RemoveAll(filepath.Join(s.Dir, name)) })
+}
+
+// Restore is Show for the commit's own files. It removes no others.
+func (s *Scratch) Restore(ctx context.Context, commit string, always []string) error {
+	if err := s.Fill(ctx, commit, false); err != nil || len(always) == 0 || !exists(filepath.Join(s.GitDir, "info", "sparse-checkout")) {
 		return err
 	}
-	for _, name := range strays {
-		if !s.kept.Covers(name) && !s.holdsKept(name) {
-			if err := RemoveAll(filepath.Join(s.Dir, name)); err != nil {
-				return err
-			}
-		}
-	}
-	if len(always) == 0 || !exists(filepath.Join(s.GitDir, "info", "sparse-checkout")) {
-		return nil
-	}
-	err = s.confined("checkout-index", "--quiet", "--force", "--ignore-skip-worktree-bits", "-z", "--stdin").paths(always).run(ctx)
+	err := s.confined("checkout-index", "--quiet", "--force", "--ignore-skip-worktree-bits", "-z", "--stdin").paths(always).run(ctx)
 	if exited(err, 1) || exited(err, 128) { // some of them are not in this commit
 		return nil
 	}
 	return err
 }
 
-func (s *Scratch) holdsKept(dir string) bool {
-	for kept := range s.kept {
-		if strings.HasSuffix(dir, "/") && proc.Within(kept, strings.TrimSuffix(dir, "/")) {
-			return true
+// dependencyNames are what package managers install into a project.
+var dependencyNames = []string{nodeModules, "vendor", "deps", ".bundle", ".yarn", ".pnp.cjs", ".pnp.loader.mjs", ".tox", ".nox"}
+
+// Keep notes the furniture, and the dependencies that are installed now, as
+// files for Show to leave. It reports whether there are other untracked files,
+// which may have been built from the commit and so cannot outlast it.
+func (s *Scratch) Keep(ctx context.Context, f *Furniture) (built bool, err error) {
+	s.keep(slices.Concat(f.copies, f.venvs)...)
+	err = s.eachStray(ctx, func(name string) error {
+		switch base := path.Base(name); {
+		case slices.Contains(dependencyNames, base), path.Ext(base) == ".egg-info", isVirtualenv(filepath.Join(s.Dir, name)):
+			s.keep(name)
+		case base != "__pycache__":
+			built = true
 		}
-	}
-	return false
+		return nil
+	})
+	return built, err
 }
 
-// Keep notes the untracked files that are there now as ones for Show to leave.
-func (s *Scratch) Keep(ctx context.Context) error {
-	kept, err := s.untracked(ctx)
-	s.kept = NewPathSet(slices.DeleteFunc(kept, func(name string) bool { return filepath.Base(name) == "__pycache__" }))
+func (s *Scratch) keep(names ...string) {
+	for _, name := range names {
+		s.kept[name] = true
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			s.holders[dir] = true
+		}
+	}
+}
+
+// eachStray visits every untracked file or folder that is not kept and holds nothing that is.
+func (s *Scratch) eachStray(ctx context.Context, visit func(name string) error) error {
+	names, err := s.untracked(ctx)
+	for ; err == nil && len(names) > 0; names = names[1:] {
+		switch name := path.Clean(names[0]); {
+		case s.kept.Covers(name):
+		case s.holders[name] && strings.HasSuffix(names[0], "/"):
+			entries, _ := os.ReadDir(filepath.Join(s.Dir, name)) // unreadable to a check too
+			for _, entry := range entries {
+				inner := path.Join(name, entry.Name())
+				if entry.IsDir() {
+					inner += "/"
+				}
+				names = append(names, inner)
+			}
+		default:
+			err = visit(name)
+		}
+	}
 	return err
 }
 

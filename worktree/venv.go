@@ -28,7 +28,12 @@ func overlayVirtualenv(from, to, checkout, tree string) error {
 	errs := []error{os.WriteFile(filepath.Join(to, ".gitignore"), []byte("*\n"), 0o644)}
 
 	programs, _ := os.ReadDir(filepath.Join(from, "bin"))
-	toOverlay := replacer(from, to)
+	real, err := filepath.EvalSymlinks(from) // its scripts may name it either way
+	if err != nil {
+		return err
+	}
+	moved := replacer(to, from, real)
+	toOverlay := func(text []byte) []byte { return runnable(moved(text), to) }
 	for _, program := range programs {
 		old, next := filepath.Join(from, "bin", program.Name()), filepath.Join(to, "bin", program.Name())
 		info, err := program.Info()
@@ -45,7 +50,7 @@ func overlayVirtualenv(from, to, checkout, tree string) error {
 		}
 	}
 
-	toTree := replacer(checkout, tree)
+	toTree := replacer(tree, checkout)
 	libraries, _ := os.ReadDir(filepath.Join(from, "lib"))
 	for _, library := range libraries {
 		site := filepath.Join("lib", library.Name(), "site-packages")
@@ -78,9 +83,23 @@ func pointsElsewhere(name string) bool {
 	return ext == ".pth" || ext == ".egg-link" || ext == ".py" && strings.Contains(name, "editable")
 }
 
-// replacer rewrites a folder's path wherever it stands whole in a text.
-func replacer(old, next string) func([]byte) []byte {
-	pattern := regexp.MustCompile(regexp.QuoteMeta(old) + `(/|["'\s]|$)`)
+// runnable mends a Python script whose #! line the kernel would misread, since
+// the virtualenv's path is long or has a space. Both sh and Python read the new lines.
+func runnable(script []byte, venv string) []byte {
+	line, rest, _ := strings.Cut(string(script), "\n")
+	program, ours := strings.CutPrefix(line, "#!"+venv+"/")
+	if !ours || len(line) < 128 && !strings.Contains(venv, " ") {
+		return script
+	}
+	return []byte("#!/bin/sh\n" + `'''exec' "` + venv + `"/` + program + ` "$0" "$@"` + "\n' '''\n" + rest)
+}
+
+// replacer rewrites the old paths of a folder wherever one stands whole in a text.
+func replacer(next string, old ...string) func([]byte) []byte {
+	for i := range old {
+		old[i] = regexp.QuoteMeta(old[i])
+	}
+	pattern := regexp.MustCompile(`(?:` + strings.Join(old, "|") + `)(/|["'\s]|$)`)
 	return func(text []byte) []byte {
 		return pattern.ReplaceAll(text, []byte(strings.ReplaceAll(next, "$", "$$")+"${1}"))
 	}

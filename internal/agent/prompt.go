@@ -27,6 +27,7 @@ type Brief struct {
 
 	Feedback  []string       // to act on now
 	Judgement *job.Judgement // the failed verdict to repair
+	Base      string         // the commit that it was judged against
 	Conflicts []string       // files in which a merge left conflict markers
 	Resumed   bool           // the last attempt was cut short
 	Review    *ReviewPart

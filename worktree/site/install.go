@@ -47,7 +47,7 @@ func (s *Site) Installs(ctx context.Context, recipe Recipe, from, to string) ([]
 		switch {
 		case slices.Contains(otherManifests, name), strings.HasPrefix(name, "requirements") && path.Ext(name) == ".txt":
 			stale = true
-		case isLock || name == "package.json" && !reflect.DeepEqual(s.needs(ctx, change.Old), s.needs(ctx, change.New)):
+		case isLock || name == "package.json" && !reflect.DeepEqual(s.needs(ctx, change.Path, change.Old), s.needs(ctx, change.Path, change.New)):
 			stale = true
 			if install, ok := s.installer(path.Dir(change.Path)); ok && !slices.Contains(commands, install) {
 				commands = append(commands, install)
@@ -76,14 +76,18 @@ func Manifest(ctx context.Context, repo worktree.Repo, entry worktree.Entry) map
 }
 
 // needs is the part of a package.json that decides what node_modules holds.
-// Its name counts, since a workspace is linked in under it.
-func (s *Site) needs(ctx context.Context, entry worktree.Entry) []any {
+// Its name counts, since a workspace is linked in under it. It is nil for a
+// project that has nothing to install.
+func (s *Site) needs(ctx context.Context, file string, entry worktree.Entry) []any {
 	manifest := Manifest(ctx, s.Tree.Repo, entry)
-	needs := []any{manifest["name"], manifest["workspaces"], manifest["bin"]}
+	needs := []any{manifest["workspaces"]}
 	for _, field := range DependencyFields {
 		needs = append(needs, manifest[field])
 	}
-	return needs
+	if path.Dir(file) == "." && !slices.ContainsFunc(needs, func(need any) bool { return need != nil }) {
+		return nil
+	}
+	return append(needs, manifest["name"], manifest["bin"])
 }
 
 // installer finds the package manager for the package in dir: that of the

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"subagy/internal/job"
 )
@@ -49,7 +51,15 @@ func excerpt(output string, passed bool) string {
 	if cut > 0 {
 		lead.WriteString("[…]\n")
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(job.Uncolored(lead.String()+output[cut:]), ""))
+	return strings.TrimSpace(strings.Map(legible, job.Uncolored(lead.String()+output[cut:])))
+}
+
+// legible drops what tells a reader nothing, and takes six bytes in JSON.
+func legible(r rune) rune {
+	if r == utf8.RuneError || unicode.IsControl(r) && r != '\n' && r != '\t' {
+		return -1
+	}
+	return r
 }
 
 // Fault is a way for a command to fail that may have nothing to do with the code.
@@ -86,7 +96,7 @@ func (f Fault) Hint() string {
 			"install tools with setup in .subagy.toml, or pass variables with env_pass in your config."
 	case Denied:
 		return "The sandbox may have denied it. If it has to write outside the job's tree, add that folder to sandbox_writable in your config. " +
-			"Checks cannot read your checkout's own copies of the changed files, so use relative paths."
+			"Checks cannot read the agent's worktree, or your checkout's copies of the changed files, so use relative paths."
 	}
 	return "If it works in your checkout, it may need an ignored file (list it in .worktreeinclude) or a variable (add it to env_pass in your config)."
 }

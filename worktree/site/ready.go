@@ -17,7 +17,8 @@ type Recipe struct {
 
 // Readied tells what Ready did.
 type Readied struct {
-	Pristine bool // it added nothing to the commit's files
+	Pristine bool      // it added nothing to the commit's files
+	Commands []Command // that it ran
 	Notes    []string
 }
 
@@ -47,7 +48,7 @@ func (s *Site) Ready(ctx context.Context, recipe Recipe, commit, logs string, be
 			return done, err
 		}
 	}
-	done.Pristine = furniture.Empty() && len(commands) == 0
+	done.Commands, done.Pristine = commands, furniture.Empty() && len(commands) == 0
 	if len(commands) > 0 {
 		beforeCommands()
 	}

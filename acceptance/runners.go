@@ -1,0 +1,68 @@
+package acceptance
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+)
+
+// once reports whether an npm script or make target is yet to be followed.
+func (f *scriptFinder) once(kind, dir, name string) bool {
+	key := kind + "\x00" + dir + "\x00" + name
+	if f.followed[key] || len(f.followed) >= mostFollowed {
+		return false
+	}
+	f.followed[key] = true
+	return true
+}
+
+// npm follows a script of package.json, with the ones that run around it.
+func (f *scriptFinder) npm(name, dir string) {
+	if !f.once("npm", dir, name) {
+		return
+	}
+	var manifest struct{ Scripts map[string]string }
+	_ = json.Unmarshal([]byte(f.read(path.Join(dir, "package.json"))), &manifest) // a broken one runs nothing
+	for _, stage := range []string{"pre", "", "post"} {
+		f.shell(manifest.Scripts[stage+name], dir)
+	}
+}
+
+// make follows the rules for targets, or the first rule if there are none.
+func (f *scriptFinder) make(targets []string, dir string) {
+	if !f.once("make", dir, strings.Join(targets, " ")) {
+		return
+	}
+	wanted, first := false, len(targets) == 0
+	for line := range strings.Lines(strings.ReplaceAll(f.makefile(dir), "\\\n", " ")) {
+		if recipe, ok := strings.CutPrefix(line, "\t"); ok {
+			if wanted {
+				f.shell(strings.NewReplacer("$(MAKE)", "make", "$(PYTHON)", "python", "$$", "$").Replace(strings.TrimLeft(recipe, "@-+")), dir)
+			}
+			continue
+		}
+		names, needs, isRule := strings.Cut(line, ":")
+		if !isRule || strings.ContainsAny(names, "=#") || strings.HasPrefix(needs, "=") || strings.HasPrefix(names, ".") {
+			continue
+		}
+		wanted = first || slices.ContainsFunc(strings.Fields(names), func(name string) bool { return slices.Contains(targets, name) })
+		first = false
+		needs, inline, _ := strings.Cut(needs, ";")
+		if prerequisites := strings.Fields(needs); wanted && len(prerequisites) > 0 {
+			f.make(prerequisites, dir)
+		}
+		if wanted {
+			f.shell(strings.TrimLeft(inline, " @-+"), dir)
+		}
+	}
+}
+
+func (f *scriptFinder) makefile(dir string) (text string) {
+	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
+		if text = f.read(path.Join(dir, name)); text != "" {
+			break
+		}
+	}
+	return text
+}
