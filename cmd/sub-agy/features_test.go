@@ -1,0 +1,29 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestFeaturesPageShowsWhatItsStoryRuns(t *testing.T) {
+	t.Parallel()
+	story, err := os.ReadFile("testdata/script/five_plans.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	rest := string(story)
+	for _, block := range examplesIn(t, "features.md", "sh") {
+		for line := range strings.Lines(block.text) {
+			var found bool
+			if _, rest, found = strings.Cut(rest, "exec "+line); !found {
+				t.Fatalf("the story does not go on to run %s", line)
+			}
+		}
+	}
+	for _, block := range examplesIn(t, "features.md", "toml", "yaml") {
+		if !strings.Contains(string(story), block.text) {
+			t.Errorf("the story has no file with:\n%s", block.text)
+		}
+	}
+}
