@@ -15,19 +15,28 @@ import (
 
 // consult is the one round of a job that only reads: a question, a diagnosis or a review.
 func (r *runner) consult(ctx context.Context) (err error) {
+	defer func() { r.watch.Lap(job.SegTail, time.Now()) }()
+	if tree := r.space.Tree; tree.Dir != r.job.Root {
+		shown, err := tree.HeadCommit(ctx)
+		if err != nil {
+			return err
+		}
+		defer r.dropView(context.WithoutCancel(ctx), shown)
+	}
 	if r.spec.Review != nil {
 		err = r.review(ctx)
 	} else if err = r.converse(ctx, r.brief(), nil); err == nil && strings.TrimSpace(r.round.Answer.Text) == "" {
 		err = r.noAnswer("the agent ended without an answer")
 	}
-	if tree := r.space.Tree; tree.Dir != r.job.Root {
-		if written, _ := tree.Edits(context.WithoutCancel(ctx)); len(written) > 0 {
-			r.tell("The agent was to read only, but wrote to its copy of the project, which is thrown away: " + job.Few(written))
-		}
-		_ = worktree.RemoveAll(r.space.folder.View()) // the next round or a purge tries again
-	}
-	r.watch.Lap(job.SegTail, time.Now())
 	return err
+}
+
+// dropView throws away the copy that the agent read, and tells what it wrote there.
+func (r *runner) dropView(ctx context.Context, shown string) {
+	if written, _ := r.space.Tree.Written(ctx, shown); len(written) > 0 {
+		r.tell("The agent was to read only, but wrote to its copy of the project, which is thrown away: " + job.Few(written))
+	}
+	_ = worktree.RemoveAll(r.space.folder.View()) // the next round or a purge tries again
 }
 
 // review asks about each part in a conversation of its own, and allows one

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -58,6 +59,17 @@ func (r Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
 		changes = append(changes, Change{fields[i+1], Entry{part[0], part[2]}, Entry{part[1], part[3]}})
 	}
 	return changes, err
+}
+
+// Written names the files of a scratch tree that differ from the commit it was
+// given. Its index is not out of an agent's reach, so what is staged counts too.
+func (t *Tree) Written(ctx context.Context, commit string) ([]string, error) {
+	staged, err := t.trusted("diff-index", "--cached", "--name-only", "-z", commit, "--").fields(ctx)
+	if err != nil {
+		return nil, err
+	}
+	edits, err := t.Edits(ctx)
+	return slices.Compact(slices.Sorted(slices.Values(append(staged, edits...)))), err
 }
 
 // ShortStat is git's summary of a diff, listing its first files only.
