@@ -67,7 +67,7 @@ func render(source fs.FS) (map[string]string, error) {
 	}
 	for dir, h := range map[string]host{"claude": claude, "codex": codex, "kimi": kimi} {
 		put(dir+"/skills/delegate/SKILL.md", r.prompt("delegate.md", h, "delegate"))
-		put(dir+"/hooks/hook.sh", r.read("hook.sh"))
+		put(dir+"/hooks/hook.sh", strings.Replace(r.read("hook.sh"), "\n", "\n# Code generated from plugins/source/hook.sh. DO NOT EDIT.\n", 1))
 		put(dir+"/."+dir+"-plugin/plugin.json", r.expand("manifests/plugin.json", h.at(".")))
 	}
 	put("skill/SKILL.md", r.prompt("delegate.md", host{Portable: true}, "sub-agy"))

@@ -1,4 +1,5 @@
 #!/bin/sh
+# Code generated from plugins/source/hook.sh. DO NOT EDIT.
 # Runs `sub-agy hook start` or `sub-agy hook stop` for a host. Hosts read exit
 # status 2 as "block the stop", and a crash or the Python sub-agy exits 2 too,
 # so only sub-agy's own 10 becomes a 2.
