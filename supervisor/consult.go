@@ -89,6 +89,8 @@ func (s *Service) ReviewTarget(ctx context.Context, p *Project, name string) (*r
 		return nil, err
 	case j.State.Active():
 		return nil, stillActive(j, job.ExitNotFinished)
+	case j.Mode == job.ReadOnly:
+		return nil, job.Errorf(job.ExitUsage, "job %s only read, so it has no changes to review", j.ID).Hintf("See this project's jobs: sub-agy list")
 	case j.Project != p.Key:
 		return nil, job.Errorf(job.ExitUsage, "job %s belongs to %s", j.ID, j.Root).Hintf("Run this there, or pass --cwd.")
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +29,7 @@ func (s *Service) Gate(p *Project) (*store.Gate, error) {
 
 // gate has the planner's uncommitted work reviewed, if its repository asks for that.
 func (s *Service) gate(ctx context.Context, in HookInput) (string, error) {
-	if gates, err := s.Store.Gates(); err != nil || len(gates) == 0 {
+	if gates, err := s.Store.Gates(); err != nil || !mayBeGated(gates, in.Dir) {
 		return "", err
 	}
 	p, err := s.Project(ctx, in.Dir)
@@ -66,6 +67,20 @@ func (s *Service) gate(ctx context.Context, in HookInput) (string, error) {
 	}
 	gate.Reviewed = digest // so that the same diff never blocks twice
 	return reason, s.Store.PutGate(*gate)
+}
+
+// mayBeGated rules a folder out without starting git, so that one repository's
+// gate does not slow every stop in the others.
+func mayBeGated(gates []store.Gate, dir string) bool {
+	for ; len(gates) > 0 && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		gitDir := filepath.Join(dir, ".git")
+		if exists(filepath.Join(gitDir, "objects")) {
+			return slices.ContainsFunc(gates, func(g store.Gate) bool { return g.Project == realPath(gitDir) })
+		} else if exists(gitDir) { // it points elsewhere, as in a linked worktree
+			return true
+		}
+	}
+	return len(gates) > 0 && exists(filepath.Join(dir, ".git"))
 }
 
 func (s *Service) gateReview(ctx context.Context, p *Project, in HookInput, target *review.Target) (*job.Result, error) {

@@ -40,6 +40,9 @@ func jobTiming(ctx context.Context, c *call) error {
 	if c.Bool("history") || c.Bool("stats") {
 		return usage(c.Command, "give a job's id, --history or --stats, but only one")
 	}
+	if c.IsSet("kind") || c.IsSet("last") || c.IsSet("since") {
+		return usage(c.Command, "--kind, --last and --since are for --history and --stats, not for one job")
+	}
 	j, err := c.onlyJob(ctx)
 	if err != nil {
 		return err
