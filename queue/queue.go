@@ -113,14 +113,12 @@ func (w *Waiter) waitInLine(ctx context.Context) (wall time.Time, err error) {
 			continue
 		}
 
-		until, err := w.Store.Wall(w.Job.Quota)
-		if wait := time.Until(until); err != nil || wait > 0 && wait <= w.QuotaWait {
-			return until, err
-		}
-		w.OnHead()
-		claimed, running, err := w.claim()
-		if err != nil || claimed {
+		claimed, running, wall, err := w.claim()
+		if err != nil || !wall.IsZero() {
 			return wall, err
+		}
+		if w.OnHead(); claimed {
+			return wall, nil
 		}
 		if err := watch.any(ctx, slot, running...); err != nil {
 			return wall, err
@@ -128,16 +126,21 @@ func (w *Waiter) waitInLine(ctx context.Context) (wall time.Time, err error) {
 	}
 }
 
-func (w *Waiter) claim() (claimed bool, running []store.Peer, err error) {
+// claim takes a slot if it may. If not, it returns the wall in its way, or else the jobs to wait for.
+func (w *Waiter) claim() (claimed bool, running []store.Peer, wall time.Time, err error) {
 	if w.slot == nil {
-		if w.slot, err = proc.Acquire(w.Store.Home.Lock(w.Job.Place, slot)); err != nil {
-			return false, nil, err
+		if w.slot, err = proc.Acquire(w.Store.Home.Lock(w.Job.Place, slot)); err == nil {
+			err = w.holdBackLater()
 		}
-		if err := w.holdBackLater(); err != nil {
-			return false, nil, err
+		if err != nil {
+			return false, nil, wall, err
 		}
 	}
-	claimed, running, err = w.Store.Claim(&w.Job, func(running []store.Peer) bool {
+	claimed, running, err = w.Store.Claim(&w.Job, func(running []store.Peer, resets time.Time) bool {
+		if wait := time.Until(resets); wait > 0 && wait <= w.QuotaWait {
+			wall = resets
+			return false
+		}
 		// Jobs in place share the user's folder, so they run one at a time.
 		crowded := w.Job.Mode == job.InPlace && slices.ContainsFunc(running, func(p store.Peer) bool { return p.InPlace })
 		return len(running) < w.Slots && !crowded
@@ -146,7 +149,7 @@ func (w *Waiter) claim() (claimed bool, running []store.Peer, err error) {
 		w.earlier = running
 		w.Turn.Release()
 	}
-	return claimed, running, err
+	return claimed, running, wall, err
 }
 
 // AwaitLaunch blocks until the jobs that got their slots earlier have started

@@ -57,7 +57,11 @@ func (s *Service) recover(ctx context.Context, id, owner string) error {
 	if !j.Progress.LastEventAt.IsZero() {
 		last.Attempts = 1
 	}
-	if (j.Mode == job.InPlace || j.Work.Worktree != "") && exists(j.Project) {
+	if j.Mode == job.InWorktree && j.Work.Worktree == "" { // damaged, but these follow from the id
+		j.Work.Worktree, j.Work.Branch = s.Home.Worktree(id), job.BranchPrefix+id
+		j.Work.Head, _ = s.repo(j).Commit(ctx, worktree.Heads+j.Work.Branch) // without one, the work stays in the worktree
+	}
+	if j.Mode != job.ReadOnly && exists(j.Project) {
 		s.rescueWork(ctx, j, spec, last)
 	}
 
@@ -90,7 +94,8 @@ func (s *Service) rescueWork(ctx context.Context, j *job.Job, spec *job.Spec, la
 	if !space.Tree.Ready() || j.Work.Head == "" || j.Mode == job.InPlace && j.State == job.Queued {
 		return
 	}
-	if err := space.save(ctx, j, last); err != nil {
+	// A round that is saved may still fail to be described.
+	if err := space.save(ctx, j, last); err != nil && last.Head == "" {
 		last.Failure = unsaved(j, space, err)
 	}
 	if last.Head != "" {

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"database/sql"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -135,4 +136,38 @@ func (w *world) signalSupervisor(id string, sig syscall.Signal) {
 		threads, _ := filepath.Glob("/proc/" + pid + "/task/*")
 		return len(threads) <= 1 && len(stillRunning([]string{pid})) == 0 && len(supervisorsOf(id)) == 0
 	})
+}
+
+// brood is a script that leaves children of every awkward kind, and lists them
+// and itself in $SHARED/name.
+func brood(name string) string {
+	return `pids="$$ $PPID"
+sleep 600 & pids+=" $!"
+setsid sleep 600 & pids+=" $!"
+env -i "$(command -v setsid)" "$(command -v sleep)" 600 & pids+=" $!"
+pids+=" $(trap '' TERM; setsid sleep 600 >&2 & echo $!)"
+echo $pids >"$SHARED/` + name + `"
+`
+}
+
+// requireState requires every command that shows a job to agree on its state.
+func (w *world) requireState(id string, want job.State, sub func(args ...string) string) {
+	w.t.Helper()
+	for _, args := range [][]string{{"status", id}, {"list"}, {"watch", id}, {"pending"}, {"result", id}} {
+		text := strings.TrimSpace(sub(args...))
+		if !strings.HasPrefix(text, "[") {
+			text = "[" + text + "]"
+		}
+		var shown []jobStatus
+		err := json.Unmarshal([]byte(text), &shown)
+		if err != nil || !slices.ContainsFunc(shown, func(s jobStatus) bool { return s.ID+s.JobID == id && s.State == want }) {
+			w.t.Errorf("%s does not show %s as %s (%v):\n%s", args[0], id, want, err, text)
+		}
+	}
+}
+
+// output is must, for requireState.
+func (w *world) output(args ...string) string {
+	w.t.Helper()
+	return w.must(nil, args...)
 }

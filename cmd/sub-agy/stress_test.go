@@ -3,6 +3,7 @@ package main
 import (
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"maps"
@@ -43,7 +44,8 @@ set -m; sleep 600 & set +m
 echo "$me" >"edit-$me" && echo "agy/${PWD##*/}:edit-$me" >>"$SHARED/edits"
 say edited
 rm -f "${dead[@]}"
-sleep 0.05`
+sleep 0.05
+`
 
 // The store's own triggers keep the order of its changes, so the queue is
 // checked without trusting its tickets.
@@ -109,7 +111,8 @@ func TestStress(t *testing.T) {
 		fates = append(fates, slices.Repeat([]mishap{m}, (mishaps[m]*jobs+999)/1000)...)
 	}
 	fates = append(fates, make([]mishap, max(0, jobs-len(fates)))...)
-	rand.New(rand.NewPCG(*stressSeed, 0)).Shuffle(len(fates), func(i, j int) { fates[i], fates[j] = fates[j], fates[i] })
+	// The last tenth is spared, to take the mishaps that are still owed.
+	rand.New(rand.NewPCG(*stressSeed, 0)).Shuffle(len(fates)*9/10, func(i, j int) { fates[i], fates[j] = fates[j], fates[i] })
 
 	var next atomic.Int64
 	var group sync.WaitGroup
@@ -160,17 +163,20 @@ func (s *stress) call(args ...string) (string, error) {
 
 // live takes job n from dispatch, through its mishap, to done and cleaned up.
 func (s *stress) live(n int, fate mishap) error {
+	script, struck := stressScript, filepath.Join(s.dir, "shared", "struck-"+strconv.Itoa(n))
 	s.mu.Lock()
 	if fate == spared && len(s.owed) > 0 {
-		fate, s.owed = s.owed[0], s.owed[1:]
+		if fate, s.owed = s.owed[0], s.owed[1:]; fate != killRun {
+			script += "[ -e " + struck + " ] || hang" // so that it does not miss twice
+		}
 	}
 	s.mu.Unlock()
 	part := rand.New(rand.NewPCG(*stressSeed, uint64(n))).Float64()
 	pause := func(whole *atomic.Int64) { time.Sleep(time.Duration(part * float64(whole.Load()))) }
 
-	id, err := s.dispatch(n, fate == killRun, pause)
+	id, err := s.dispatch(n, script, fate == killRun, pause)
 	if err == nil && id == "" { // killed before it made anything
-		id, err = s.dispatch(n, false, nil)
+		id, err = s.dispatch(n, script, false, nil)
 	}
 	if err != nil {
 		return err
@@ -180,7 +186,7 @@ func (s *stress) live(n int, fate mishap) error {
 	s.mu.Unlock()
 
 	mayEnd, err := s.strike(id, fate, pause)
-	if err != nil {
+	if err := errors.Join(err, os.WriteFile(struck, nil, 0o600)); err != nil {
 		return err
 	}
 	state, err := s.await(id)
@@ -213,10 +219,13 @@ func (s *stress) live(n int, fate mishap) error {
 }
 
 // dispatch returns the id of job n, or "" if `run` was killed before it stored one.
-func (s *stress) dispatch(n int, kill bool, pause func(*atomic.Int64)) (id string, err error) {
+func (s *stress) dispatch(n int, script string, kill bool, pause func(*atomic.Int64)) (id string, err error) {
 	title := "Job " + strconv.Itoa(n)
 	var out strings.Builder
-	cmd := s.command("sub-agy", "run", "--text="+scripted("title: "+title, stressScript))
+	cmd := s.command("sub-agy", "run", "--text="+scripted("title: "+title, script))
+	if n%4 == 0 {
+		cmd.Args = append(cmd.Args, "--check=ls edit-*")
+	}
 	cmd.Stdout, cmd.Stderr = &out, &out
 	began := time.Now()
 	if err := cmd.Start(); err != nil {

@@ -30,6 +30,8 @@ const selectAhead = selectPeers + sameProject + `
 
 const selectRunning = selectPeers + sameProject + ` AND state = 'running' AND place != '' ORDER BY ticket`
 
+const selectWall = `SELECT ifnull(max(held_until), 0) FROM jobs INDEXED BY jobs_active WHERE finished_at = 0 AND quota = ?`
+
 // Ahead returns the job just ahead of j in the line, or nil if j is at its head.
 func (s *Store) Ahead(j *job.Job) (*Peer, error) {
 	ahead, err := all(s, scanPeer, selectAhead, j.ID, j.Ticket, micros(time.Now()))
@@ -56,8 +58,9 @@ func (s *Store) Join(j *job.Job, place string) (ticket int64, err error) {
 }
 
 // Claim makes j running if nobody is ahead of it and fits says that it may
-// run beside the others. Either way it returns those others.
-func (s *Store) Claim(j *job.Job, fits func(running []Peer) bool) (claimed bool, running []Peer, err error) {
+// run beside the others, given the wall: when its quota resets, as far as the
+// jobs held for it know, in any project. Either way it returns those others.
+func (s *Store) Claim(j *job.Job, fits func(running []Peer, wall time.Time) bool) (claimed bool, running []Peer, err error) {
 	err = s.transact(func(tx *sql.Tx) error {
 		now := micros(time.Now())
 		rows, err := tx.Query(selectAhead, j.ID, j.Ticket, now)
@@ -65,8 +68,12 @@ func (s *Store) Claim(j *job.Job, fits func(running []Peer) bool) (claimed bool,
 		if err != nil || len(ahead) > 0 {
 			return err
 		}
+		var wall int64
+		if err := tx.QueryRow(selectWall, j.Quota).Scan(&wall); err != nil {
+			return err
+		}
 		rows, err = tx.Query(selectRunning, j.ID)
-		if running, err = collect(rows, err, scanPeer); err != nil || !fits(running) {
+		if running, err = collect(rows, err, scanPeer); err != nil || !fits(running, fromMicros(wall)) {
 			return err
 		}
 		claimed = true
@@ -79,11 +86,4 @@ func (s *Store) Claim(j *job.Job, fits func(running []Peer) bool) (claimed bool,
 // quota resets. It is known by place from then on.
 func (s *Store) Hold(j *job.Job, place string, until time.Time) error {
 	return changed(s.exec(`UPDATE jobs SET state = 'queued', place = ?, held_until = ?`+owned, place, micros(until), j.ID, j.Owner))
-}
-
-// Wall returns when a quota resets, as far as the jobs held for it know, in
-// any project. Cancelling them all takes the wall down.
-func (s *Store) Wall(quota string) (time.Time, error) {
-	until, err := one[int64](s, `SELECT ifnull(max(held_until), 0) FROM jobs INDEXED BY jobs_active WHERE finished_at = 0 AND quota = ?`, quota)
-	return fromMicros(until), err
 }

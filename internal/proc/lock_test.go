@@ -1,0 +1,79 @@
+package proc
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"testing"
+)
+
+func TestALockHasOneHolderThoughItsFileComesAndGoes(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "lock")
+	var holders atomic.Int32
+	var group sync.WaitGroup
+	for range 8 {
+		group.Go(func() {
+			for range 100 {
+				lock, err := Acquire(path)
+				if err != nil {
+					t.Error(err)
+					return
+				}
+				if holders.Add(1) != 1 || !Held(path) {
+					t.Error("the lock is not ours alone")
+				}
+				holders.Add(-1)
+				lock.Release()
+			}
+		})
+	}
+	group.Wait()
+	if _, err := os.Stat(path); err == nil || Held(path) {
+		t.Error("a free lock left its file")
+	}
+}
+
+func TestALockIsFreedByItsHoldersDeath(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "lock")
+	lock, err := Acquire(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	freed := Freed(path)
+	calledOff, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := AcquireWithin(calledOff, path); err == nil {
+		t.Fatal("a held lock was acquired")
+	}
+	select {
+	case <-freed:
+		t.Fatal("it was freed while held")
+	default:
+	}
+	lock.file.Close() // all that a death does
+	<-freed
+	if lock, err = Acquire(path); err != nil {
+		t.Fatal(err)
+	}
+	lock.Release()
+}
+
+func TestABellKeepsARingUntilItIsHeard(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "bell")
+	Ring(path) // nobody listens, and it must not block
+	bell, err := Listen(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if Ring(path); !bell.Wait() {
+		t.Error("the ring was lost")
+	}
+	if bell.Close(); bell.Wait() {
+		t.Error("a closed bell rang")
+	}
+}
