@@ -206,8 +206,8 @@ func (l *listener) show(j *job.Job, event job.Event, now time.Time) {
 	progress.LastEventAt = now.UTC()
 	switch event.Kind {
 	case job.EventText:
-		l.words += event.Text
-		l.words = l.words[max(0, len(l.words)-summaryRunes):]
+		latest := func(text string) string { return text[max(0, len(text)-summaryRunes):] }
+		l.words = strings.Clone(latest(l.words + latest(event.Text)))
 		j.Work.Briefed, progress.Summary = true, strings.TrimSpace(strings.ToValidUTF8(l.words, ""))
 		progress.Activity = ""
 	case job.EventTool:

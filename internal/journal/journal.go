@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,6 +20,10 @@ const (
 	activityLimit = 32 << 20
 	stderrLimit   = 16 << 20
 )
+
+// textLimit is the most characters of one event that are kept for reading. As
+// JSON they may take six times the room.
+const textLimit = 64 << 10
 
 // Journal appends to a job's logs. A log that cannot be written does not stop
 // the job, so its methods return no errors. It is safe for concurrent use.
@@ -63,7 +68,11 @@ func (l *log) open(path string, limit int64) (err error) {
 
 func (l *log) write(line []byte) {
 	l.room -= int64(len(line)) + 1
-	_, _ = l.file.Write(append(line[:len(line):len(line)], '\n'))
+	if len(line) > textLimit { // too long to copy for the sake of a single write
+		_, _ = l.file.Write(line)
+		line = nil
+	}
+	_, _ = l.file.Write(append(slices.Clip(line), '\n'))
 }
 
 // Close closes the logs.
@@ -123,7 +132,7 @@ func (j *Journal) Round(r *job.Round) {
 }
 
 func (j *Journal) event(event job.Event) {
-	event.At = time.Now().UTC()
+	event.At, event.Text = time.Now().UTC(), job.Clip(event.Text, textLimit)
 	line, _ := json.Marshal(event) // a plain struct
 	j.activity.write(line)
 }

@@ -19,12 +19,20 @@ func (l *Lines) Write(p []byte) (int, error) {
 			l.Each(line[:min(len(line), lineLimit)])
 			continue
 		}
-		l.partial = append(l.partial, line[:min(len(line), lineLimit-len(l.partial))]...)
+		l.keep(line[:min(len(line), lineLimit-len(l.partial))])
 		if whole {
 			l.Flush()
 		}
 	}
 	return len(p), nil
+}
+
+// keep grows the line by doubling, where append would leave five times its size in garbage.
+func (l *Lines) keep(piece []byte) {
+	if need := len(l.partial) + len(piece); need > cap(l.partial) {
+		l.partial = append(make([]byte, 0, min(2*need, lineLimit)), l.partial...)
+	}
+	l.partial = append(l.partial, piece...)
 }
 
 // Flush hands on a last line that has no newline.
