@@ -3,6 +3,7 @@ package queue
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -18,6 +19,12 @@ import (
 )
 
 const patience = time.Minute
+
+func TestMain(m *testing.M) {
+	// Each case makes real commits to disk. -rapid.checks asks for more.
+	_ = flag.Set("rapid.checks", "25") // rapid defines it
+	m.Run()
+}
 
 // standing is where a job is, in the model and in the store.
 type standing string
@@ -171,7 +178,7 @@ func (l *line) agree(t rapid.TB) {
 			if m.is == waiting || time.Now().After(deadline) {
 				t.Fatalf("%s is %s, and should be %s", j.ID, is, m.is)
 			}
-			time.Sleep(100 * time.Microsecond)
+			time.Sleep(time.Millisecond)
 		}
 		if m.is == running {
 			must(t, m.end())
@@ -189,7 +196,7 @@ func TestTheQueueFollowsItsModel(t *testing.T) {
 				l.remove(t, m, false)
 			}
 		}()
-		for range rapid.IntRange(1, 20).Draw(t, "steps") {
+		for range rapid.IntRange(5, 20).Draw(t, "steps") {
 			action := rapid.SampledFrom([]string{"add", "add", "add", "end", "kill", "quota"}).Draw(t, "action")
 			from := l.members
 			if action == "quota" {

@@ -13,6 +13,9 @@ import (
 // maxHolds ends a round whose quota keeps running out.
 const maxHolds = 5
 
+// maxNarration is how many characters of a writing agent's words are stored. The logs have them all.
+const maxNarration = 64 << 10
+
 // converse gets one answer from the agent into the round. It goes on through
 // passing faults, a forgotten conversation and a spent quota.
 func (r *runner) converse(ctx context.Context, brief agent.Brief, schema []byte) error {
@@ -101,6 +104,9 @@ func (r *runner) take(answer job.Answer, lasted time.Duration) {
 	}
 	if answer.Text == "" && answer.Structured == nil {
 		answer.Text, answer.Recovered = sofar.Text, sofar.Recovered
+	}
+	if r.job.Mode != job.ReadOnly { // there the words are the work
+		answer.Text = job.Clip(answer.Text, maxNarration)
 	}
 	r.round.Answer = answer
 }

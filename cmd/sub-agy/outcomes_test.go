@@ -204,7 +204,7 @@ func TestFailuresOutsideTheAgentHaveTheirReasons(t *testing.T) {
 	}
 }
 
-func TestAFloodOfOutputIsBounded(t *testing.T) {
+func TestAnAgentsEndlessLineIsBounded(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	// One line of 30 MB on each stream; a line is read up to 4 MB.
