@@ -55,6 +55,13 @@ func (s *Service) workspace(ctx context.Context, j *job.Job, spec *job.Spec, own
 		w.rules = w.rules.With(temp)
 	}
 	w.env = w.env.With("TMPDIR=" + temp)
+	if w.rules != nil && !spec.Plain && j.Mode != job.InPlace && s.repo(j).ReadyLFS() {
+		spare := filepath.Join(s.Home.Scratch(owner), "lfs")
+		if err := os.MkdirAll(spare, 0o700); err != nil {
+			return nil, s.Home.Unusable(err)
+		}
+		w.rules, w.env = w.rules.With(spare), w.env.With(worktree.LFSStorage(spare))
+	}
 
 	if spec.Plain && (j.Mode == job.InPlace || !cfg.Sandbox) {
 		if _, err := worktree.InitPrivate(ctx, w.folder.Repo(), j.Root); err != nil {
@@ -93,7 +100,7 @@ func (w *workspace) reattach(ctx context.Context, j *job.Job) error {
 		if _, err := w.ensureBranch(ctx, j); err != nil {
 			return err
 		}
-		return tree.Reattach(ctx, tree.Dir, j.Work.Branch)
+		return tree.Reattach(ctx, j.Work.Branch)
 	})
 }
 

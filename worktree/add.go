@@ -56,7 +56,8 @@ func (r Repo) Forget(dir string) error {
 }
 
 // Reattach registers again a worktree that git has forgotten, leaving its files as they are.
-func (r Repo) Reattach(ctx context.Context, dir, branch string) error {
+func (t *Tree) Reattach(ctx context.Context, branch string) error {
+	r, dir := t.Repo, t.Dir
 	spare, err := os.MkdirTemp(filepath.Dir(dir), ".reattach-")
 	if err != nil {
 		return err
@@ -68,7 +69,7 @@ func (r Repo) Reattach(ctx context.Context, dir, branch string) error {
 	if err := r.Add(ctx, filepath.Join(spare, filepath.Base(dir)), branch, ""); err != nil {
 		return err
 	}
-	return errors.Join(os.WriteFile(filepath.Join(r.AdminDir(dir), "gitdir"), []byte(filepath.Join(dir, ".git")+"\n"), 0o644), r.Link(dir))
+	return errors.Join(os.WriteFile(filepath.Join(r.AdminDir(dir), "gitdir"), []byte(filepath.Join(dir, ".git")+"\n"), 0o644), r.Link(dir), t.shareIndex())
 }
 
 // Link points the worktree at dir to its git folder, for whoever runs git in

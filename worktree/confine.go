@@ -11,7 +11,7 @@ import (
 // confine puts a call on the terms of the tree's own commands, since it may run
 // a filter that an agent wrote. It can also write our index and Git LFS's files.
 func (t *Tree) confine(c *call) *call {
-	c.base, c.sandbox = t.Env, t.Sandbox.With(t.Dir, t.Private, filepath.Join(t.Common, "lfs"))
+	c.base, c.sandbox = t.Env, t.Sandbox.With(t.Dir, t.Private, t.lfs())
 	return t.storing(c)
 }
 
