@@ -2,13 +2,9 @@ package supervisor
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"subagy/internal/config"
 	"subagy/internal/job"
@@ -27,7 +23,9 @@ type workspace struct {
 	folder store.Folder
 	rules  *proc.Rules // for any command of the job; nil with the sandbox off
 	env    proc.Env    // likewise
+	lfs    proc.Env    // more of that, for a tree whose git folder is closed
 	recipe site.Recipe
+	life   context.Context                         // bounds the search for the recipe's furniture
 	locked func(worktree.Repo, func() error) error // Service.withRepoLock
 
 	// What the last save found.
@@ -41,42 +39,56 @@ func (s *Service) workspace(ctx context.Context, j *job.Job, spec *job.Spec, own
 	if err != nil {
 		cfg = config.Default() // saving work must not wait for a typo to be mended
 	}
-	w := &workspace{folder: s.Home.Job(j.ID), locked: s.withRepoLock, env: proc.AllowedEnv(cfg.EnvPass).With(WorkerVariable + "=1")}
+	w := &workspace{folder: s.Home.Job(j.ID), life: ctx, locked: s.withRepoLock, env: proc.AllowedEnv(cfg.EnvPass).With(WorkerVariable + "=1")}
 	w.Spare, w.Timeout = w.folder.Env(), cfg.CheckTimeout
 	if cfg.Sandbox {
 		w.rules = proc.BaseRules([]string{j.Root, j.Project, string(s.Home), config.Path(), filepath.Dir(config.Path())}, cfg.SandboxWritable)
 	}
-	temp := os.TempDir()
-	if !w.rules.Grants(temp) { // it holds something of the user's
-		temp = filepath.Join(s.Home.Scratch(owner), "tmp")
-		if err := os.MkdirAll(temp, 0o700); err != nil {
-			return nil, s.Home.Unusable(err)
-		}
-		w.rules = w.rules.With(temp)
+	if err := w.giveRoom(s.Home.Scratch(owner), j, spec); err != nil {
+		return nil, s.Home.Unusable(err)
 	}
-	w.env = w.env.With("TMPDIR=" + temp)
-	if w.rules != nil && !spec.Plain && j.Mode != job.InPlace && s.repo(j).ReadyLFS() {
-		spare := filepath.Join(s.Home.Scratch(owner), "lfs")
-		if err := os.MkdirAll(spare, 0o700); err != nil {
-			return nil, s.Home.Unusable(err)
-		}
-		w.rules, w.env = w.rules.With(spare), w.env.With(worktree.LFSStorage(spare))
-	}
-
 	if spec.Plain && (j.Mode == job.InPlace || !cfg.Sandbox) {
 		if _, err := worktree.InitPrivate(ctx, w.folder.Repo(), j.Root); err != nil {
 			return nil, err
 		}
 	}
 	w.point(s.repo(j), j, spec)
-	w.recipe = site.Recipe{Origin: spec.Origin, Setup: spec.Setup, Furniture: sync.OnceValues(func() (*worktree.Furniture, error) {
-		return w.Tree.Furniture(ctx, j.Prefix())
-	})}
 	return w, nil
 }
 
-// point aims the workspace at the job's tree in repo.
+// giveRoom makes folders under scratch for what the job's commands need to
+// write, where the usual place is closed to them.
+func (w *workspace) giveRoom(scratch string, j *job.Job, spec *job.Spec) error {
+	var made []string
+	temp := os.TempDir()
+	if !w.rules.Grants(temp) { // it holds something of the user's
+		temp = filepath.Join(scratch, "tmp")
+		made = append(made, temp)
+	}
+	w.env = w.env.With("TMPDIR=" + temp)
+	if w.rules != nil && !spec.Plain && (worktree.Repo{Common: j.Project, Root: j.Root}).ReadyLFS() {
+		lfs := filepath.Join(scratch, "lfs")
+		w.lfs, made = []string{worktree.LFSStorage(lfs)}, append(made, lfs)
+	}
+	if j.Mode != job.InPlace { // there the agent may commit, and LFS must keep what it does
+		w.env = w.env.With(w.lfs...)
+	}
+	for _, dir := range made {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	w.rules = w.rules.With(made...)
+	return nil
+}
+
+// point aims the workspace at the job's tree in repo, again if that has moved.
 func (w *workspace) point(repo worktree.Repo, j *job.Job, spec *job.Spec) {
+	w.rules = w.rules.Protecting(j.Root, j.Project)
+	prefix := j.Prefix()
+	w.recipe = site.Recipe{Origin: spec.Origin, Setup: spec.Setup, Furniture: sync.OnceValues(func() (*worktree.Furniture, error) {
+		return repo.Furniture(w.life, prefix)
+	})}
 	rules := w.rules
 	if j.Mode == job.InWorktree {
 		w.Tree = repo.Worktree(j.Work.Worktree, w.folder.Git())
@@ -119,79 +131,6 @@ func (w *workspace) scratch(dir string) (*worktree.Scratch, *site.Site, error) {
 		return nil, nil, err
 	}
 	scratch, err := w.Tree.NewScratch(dir, w.Tree.SparseFrom())
-	scratch.Sandbox, scratch.Env = w.rules, w.env
+	scratch.Sandbox, scratch.Env = w.rules, w.env.With(w.lfs...)
 	return scratch, &site.Site{Tree: &scratch.Tree, Spare: filepath.Join(dir, "env"), Timeout: w.Timeout}, err
-}
-
-// keepRef is what holds the commits of a job in place, which has no branch.
-func keepRef(id string) string { return "refs/sub-agy/" + id }
-
-// commit saves the tree as it is, and returns the commit that holds it.
-func (w *workspace) commit(ctx context.Context, j *job.Job, message string, byHand bool) (worktree.Saved, error) {
-	if j.Mode == job.InWorktree {
-		if err := w.reattach(ctx, j); err != nil {
-			return worktree.Saved{}, err
-		}
-		return w.Tree.Save(ctx, worktree.Saving{
-			Branch: j.Work.Branch, Last: j.Work.Head, Merging: j.Work.Merging, Message: message, Rewritable: byHand,
-		})
-	}
-	saved, err := w.Tree.Snapshot(ctx, j.Work.Head, message)
-	if err == nil {
-		err = w.Tree.SetRef(ctx, keepRef(j.ID), saved.Commit)
-	}
-	return saved, err
-}
-
-// save commits a round's work and describes it in the round. All that the round
-// started has ended, so any lock of git's that is left is stale.
-func (w *workspace) save(ctx context.Context, j *job.Job, round *job.Round) error {
-	if j.Mode == job.InWorktree {
-		w.Tree.ClearLocks(worktree.Heads + j.Work.Branch)
-	}
-	title := strings.Join(strings.Fields(j.Title), " ")
-	if j.Work.Merging != "" {
-		title = "Merge " + worktree.Short(j.Work.Target) + " into " + j.Work.Branch
-	}
-	saved, err := w.commit(ctx, j, fmt.Sprintf("%s\n\nJob: %s\nRound: %d (%s)", title, j.ID, round.Number, round.Cause), false)
-	if err != nil {
-		return err
-	}
-	round.Base, round.Head = j.Work.Base, saved.Commit
-	if w.changes, err = describe(ctx, w.Tree.Repo, round); err != nil {
-		return err
-	}
-	hidden, err := w.Tree.Hidden(ctx, saved, round.Base, w.changes)
-	w.leftOut = append(saved.LeftOut, hidden...)
-	return err
-}
-
-// describe fills in what changed from a round's base to its head.
-func describe(ctx context.Context, repo worktree.Repo, round *job.Round) (changes []worktree.Change, err error) {
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		round.DiffStat, err = repo.ShortStat(ctx, round.Base, round.Head)
-		return err
-	})
-	group.Go(func() (err error) {
-		changes, err = repo.Changes(ctx, round.Base, round.Head)
-		round.Files = worktree.Paths(changes)
-		return err
-	})
-	err = group.Wait()
-	return changes, err
-}
-
-// unsaved explains that work could not be committed, and where it still is.
-func unsaved(j *job.Job, w *workspace, err error) *job.Failure {
-	if !exists(w.Tree.Dir) {
-		return &job.Failure{
-			Reason: job.Crashed, Message: w.Tree.Dir + " was deleted while the job ran",
-			Hint: "Earlier rounds are safe in the repository. Go on from them: sub-agy retry " + j.ID,
-		}
-	}
-	return &job.Failure{
-		Reason: job.Crashed, Message: "the work could not be committed: " + err.Error(),
-		Hint: fmt.Sprintf("It is still in %s. Mend the cause, then: sub-agy retry %s", w.Tree.Dir, j.ID),
-	}
 }

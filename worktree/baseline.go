@@ -38,7 +38,7 @@ func (t *Tree) MarkReady(ctx context.Context, pristine bool) error {
 			return err
 		}
 		base.Ignored = found.ignored
-		for _, paths := range [][]string{found.modified, found.deleted, found.untracked, found.submodules} {
+		for _, paths := range [][]string{found.modified, found.deleted, found.untracked, found.submodules, found.closed} {
 			for _, path := range paths {
 				base.Touched[path] = t.fingerprint(path)
 			}

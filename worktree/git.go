@@ -57,6 +57,7 @@ type call struct {
 	sandbox *proc.Rules
 	stdin   io.Reader
 	inbox   inbox // where its new objects wait, if it may not write the repository's
+	warned  bool  // it has run, and said something on stderr
 }
 
 // git is the one constructor of git commands. This one finds its repository from dir.
@@ -124,7 +125,7 @@ func (c *call) stream(ctx context.Context, stdout io.Writer) error {
 		Stdin: c.stdin, Stdout: stdout, Stderr: stderr,
 		Sandbox: c.sandbox, NoSweep: c.sandbox == nil,
 	})
-	if err == nil && code != 0 {
+	if c.warned = len(stderr.Bytes()) > 0; err == nil && code != 0 {
 		err = &gitError{c.args[0], code, strings.TrimSpace(string(stderr.Bytes()))}
 	}
 	return errors.Join(err, c.inbox.deliver())

@@ -143,6 +143,19 @@ func TestSaveTakesTheFilesAsTheyAre(t *testing.T) {
 	}
 }
 
+func TestWhatCannotBeReadIsLeftOut(t *testing.T) {
+	t.Parallel()
+	if os.Getuid() == 0 {
+		t.Skip("root can read anything")
+	}
+	b := newWorkbench(t, "")
+	b.sh("mkdir closed; touch closed/c file open; chmod 0 closed file")
+	defer b.sh("chmod 700 closed")
+	if _, changed, leftOut := b.save(b.base); changed != "open" || leftOut != "closed/|file" {
+		t.Errorf("saved %q and left out %q", changed, leftOut)
+	}
+}
+
 func TestAResetCannotDropAnEarlierRound(t *testing.T) {
 	t.Parallel()
 	b := newWorkbench(t, "")

@@ -7,7 +7,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -26,11 +25,13 @@ type status struct {
 	modified, deleted  []string
 	untracked, ignored []string // a folder ends in "/"
 	submodules         []string // with edits or commits of their own
+	closed             []string // folders that cannot be read
 }
 
 func (t *Tree) status(ctx context.Context) (*status, error) {
-	entries, err := t.looking("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
-		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=none").fields(ctx)
+	list := t.looking("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=none")
+	entries, err := list.fields(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +67,27 @@ func (t *Tree) status(ctx context.Context) (*status, error) {
 			}
 		}
 	}
+	if list.warned { // which is all that git does about a folder that it cannot open
+		s.closed = t.closedFolders(NewPathSet(s.ignored))
+	}
 	return s, nil
+}
+
+func (t *Tree) closedFolders(ignored PathSet) (closed []string) {
+	_ = filepath.WalkDir(t.Dir, func(full string, entry fs.DirEntry, _ error) error {
+		name := strings.TrimPrefix(full, t.Dir+"/")
+		switch {
+		case entry == nil || !entry.IsDir():
+			return nil
+		case ignored[name] || entry.Name() == ".git":
+		case unix.Access(full, unix.R_OK|unix.X_OK) != nil:
+			closed = append(closed, name+"/")
+		default:
+			return nil
+		}
+		return filepath.SkipDir
+	})
+	return closed
 }
 
 // Edits names the files that differ from what the tree was filled with.
@@ -135,6 +156,11 @@ func (t *Tree) sort(s *status, base *baseline) *edits {
 			e.add = append(e.add, name)
 		}
 	}
+	for _, name := range s.closed {
+		if _, bySetup := base.Touched[name]; !bySetup {
+			e.leave(name, "unreadable")
+		}
+	}
 	for _, name := range s.submodules {
 		if _, bySetup := base.Touched[name]; !bySetup {
 			e.leave(name, "changes inside a submodule")
@@ -164,38 +190,4 @@ func (t *Tree) fingerprint(name string) string {
 		f.Close()
 	}
 	return fmt.Sprintf("%v %x", info.Mode(), sum.Sum(nil))
-}
-
-// PathSet holds files and folders.
-type PathSet map[string]bool
-
-// NewPathSet returns a set of paths, which may end in "/".
-func NewPathSet(paths []string) PathSet {
-	set := make(PathSet, len(paths))
-	for _, name := range paths {
-		set[path.Clean(name)] = true
-	}
-	return set
-}
-
-// Meets reports whether a path of either set is covered by the other.
-func (s PathSet) Meets(other PathSet) bool {
-	for _, pair := range [][2]PathSet{{s, other}, {other, s}} {
-		for name := range pair[0] {
-			if pair[1].Covers(name) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// Covers reports whether name is in the set, or inside a folder that is.
-func (s PathSet) Covers(name string) bool {
-	for name = path.Clean(name); name != "." && name != "/"; name = path.Dir(name) {
-		if s[name] {
-			return true
-		}
-	}
-	return false
 }

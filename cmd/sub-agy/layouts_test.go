@@ -60,6 +60,18 @@ func TestEveryLayoutOfRepositoryCarriesAJob(t *testing.T) {
 	}
 }
 
+func TestAPartialCloneFetchesWhatASyncBrings(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`git config uploadpack.allowFilter true; git clone -q --filter=blob:none "file://$PWD" ../other; echo later > later; git add -A; git commit -qm later`)
+	w.repo = filepath.Join(w.dir, "other")
+	id := w.start(scripted("checks: [test -e work]", "touch work"))
+	w.passes(id, "work")
+	w.sh("git switch -q --detach; git fetch -q origin main:main")
+	w.must(nil, "sync", id)
+	w.sh("grep later " + *w.passes(id, "work").Worktree + "/later; mv ../repo ../gone; git show main:later; git fsck")
+}
+
 func TestWhatGitCannotCheckOutFailsBeforeAnAgentStarts(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -24,6 +24,14 @@ func (r *Rules) With(paths ...string) *Rules {
 	return &Rules{slices.Concat(r.Writable, paths), r.Protected, r.Unreadable}
 }
 
+// Protecting returns a copy of r that also cannot write paths. A nil r stays nil.
+func (r *Rules) Protecting(paths ...string) *Rules {
+	if r == nil {
+		return nil
+	}
+	return &Rules{r.Writable, slices.Concat(r.Protected, paths), r.Unreadable}
+}
+
 // Hiding returns a copy of r that also cannot read paths. A nil r stays nil.
 func (r *Rules) Hiding(paths ...string) *Rules {
 	if r == nil {
@@ -64,7 +72,8 @@ func (r *Rules) resolved() Rules {
 			protected = append(protected, RealPath(path))
 		}
 	}
-	return Rules{resolve(r.Writable), protected, resolve(r.Unreadable)}
+	slices.Sort(protected)
+	return Rules{resolve(r.Writable), slices.Compact(protected), resolve(r.Unreadable)}
 }
 
 // RealPath resolves the links in as much of path as exists.
