@@ -34,9 +34,11 @@ func (w *workspace) commit(ctx context.Context, j *job.Job, message string, byHa
 // save commits a round's work and describes it in the round. All that the round
 // started has ended, so any lock of git's that is left is stale.
 func (w *workspace) save(ctx context.Context, j *job.Job, round *job.Round) error {
+	ref := keepRef(j.ID)
 	if j.Mode == job.InWorktree {
-		w.Tree.ClearLocks(worktree.Heads + j.Work.Branch)
+		ref = worktree.Heads + j.Work.Branch
 	}
+	w.Tree.ClearLocks(ref)
 	title := strings.Join(strings.Fields(j.Title), " ")
 	if j.Work.Merging != "" {
 		title = "Merge " + worktree.Short(j.Work.Target) + " into " + j.Work.Branch
