@@ -66,8 +66,8 @@ func (s *Scratch) Restore(ctx context.Context, commit string, always []string) e
 	return err
 }
 
-// dependencyNames are what package managers install into a project.
-var dependencyNames = []string{nodeModules, "vendor", "deps", ".bundle", ".yarn", ".pnp.cjs", ".pnp.loader.mjs", ".tox", ".nox"}
+// dependencyNames are what setting a project up leaves in it, whatever its code says.
+var dependencyNames = []string{".env", "vendor", "deps", ".bundle", ".yarn", ".pnp.cjs", ".pnp.loader.mjs", ".tox", ".nox"}
 
 // Keep notes the furniture, and the dependencies that are installed now, as
 // files for Show to leave. It reports whether there are other untracked files,
@@ -76,7 +76,7 @@ func (s *Scratch) Keep(ctx context.Context, f *Furniture) (built bool, err error
 	s.keep(slices.Concat(f.copies, f.venvs)...)
 	err = s.eachStray(ctx, func(name string) error {
 		switch base := path.Base(name); {
-		case slices.Contains(dependencyNames, base), path.Ext(base) == ".egg-info", isVirtualenv(filepath.Join(s.Dir, name)):
+		case installed(base), slices.Contains(dependencyNames, base), name == ".husky/_", isVirtualenv(filepath.Join(s.Dir, name)):
 			s.keep(name)
 		case base != "__pycache__":
 			built = true

@@ -43,6 +43,20 @@ echo mine >> node_modules/dep/i.js`)))
 	}
 }
 
+func TestSetupRunsAgainOnlyWhenItMust(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).project(map[string]string{
+		".gitignore": "vendor/\n", "requirements.txt": "a\n",
+		".subagy.toml": `setup = ["mkdir -p vendor; cp requirements.txt vendor/; echo >> $SHARED/setups"]`,
+	})
+	const installed = "cmp requirements.txt vendor/requirements.txt"
+	worker{script: "touch code"}.try(t, w, installed)
+	if runs := w.sh("grep -c '' $SHARED/setups"); runs != "2" {
+		t.Errorf("setup ran %s times for two trees", runs)
+	}
+	worker{script: "echo b >> requirements.txt"}.try(t, w, installed)
+}
+
 func TestUncommittedEditsAreNamedOrTaken(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).project(calculator)
