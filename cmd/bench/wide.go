@@ -7,6 +7,7 @@ import (
 
 var wide = []scenario{
 	growing("wide/history", "jobs on record", 100_000, 200, 3, longHistory),
+	growing("wide/purge", "jobs to purge", 500, 20, 3, largePurge),
 	growing("wide/queue", "jobs queued", 256, 10, 1, longQueue),
 	growing("wide/worktrees", "worktrees not cleaned up", 300, 10, 3, manyWorktrees),
 	growing("wide/log", "kB of events", 100_000, 500, 3, longLog),
@@ -14,16 +15,27 @@ var wide = []scenario{
 	growing("wide/modules", "files in node_modules", 30_000, 100, 3, largeModules),
 }
 
-func longHistory(t *trial) {
+// fillHistory puts n jobs on record that are done with.
+func (t *trial) fillHistory() {
 	old := t.complete(t.order())
 	t.call("cleanup", old.id, "--delete-branch", "--force")
 	t.remember(old, t.n)
+}
+
+func longHistory(t *trial) {
+	t.fillHistory()
 	latest := t.complete(t.order())
 	t.commands(latest, "list", "list --state error", "status", "status --all", "status ID", "pending", "forecast",
-		"result ID", "diff ID", "tail ID", "timing ID", "timing --history", "timing --stats",
-		"purge --dry-run --older-than 0s", "doctor")
+		"result ID", "diff ID", "tail ID", "timing ID", "timing --history", "timing --stats", "doctor")
 	t.everyday()
 	t.wholeJobs(1)
+}
+
+func largePurge(t *trial) {
+	t.fillHistory()
+	t.commands(task{}, "purge --dry-run --older-than 1ms")
+	o := t.call("purge", "--older-than", "1ms")
+	t.note("`purge`", o.ms(), o.stdout.size)
 }
 
 func longQueue(t *trial) {
