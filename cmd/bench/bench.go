@@ -31,6 +31,9 @@ func (b *bench) open() {
 	b.root = must(filepath.EvalSymlinks(b.root))
 	b.git = must(exec.LookPath("git"))
 	b.module = filepath.Dir(b.goTool("env", "GOMOD"))
+	if _, err := os.Stat(filepath.Join(b.module, "cmd", "bench")); err != nil {
+		failf("run this from inside sub-agy's repository, which holds the agent and the hook")
+	}
 	for _, path := range []*string{&b.bin, &b.peer, &b.peerHook, &b.pueue} {
 		if *path != "" {
 			*path = must(filepath.EvalSymlinks(must(filepath.Abs(*path))))

@@ -22,10 +22,10 @@ func (b *bench) describe() string {
 	}
 	load, _, _ := strings.Cut(string(must(os.ReadFile("/proc/loadavg"))), " ")
 	text := fmt.Sprintf("Measured on %d cores (%s) with %.0f GB of memory, Linux %s, at a load of %s, with %s. "+
-		"The sandbox is on. Small is %d files and large %d. Figures are medians of up to %d samples, or %d for slow ones.",
+		"The sandbox is on. Small is %d files and large %s. Figures are medians of up to %d samples, or %d for slow ones.",
 		runtime.NumCPU(), field("/proc/cpuinfo", "model name"), megabytes("/proc/meminfo", "MemTotal")/1000,
 		strings.TrimSpace(string(must(os.ReadFile("/proc/sys/kernel/osrelease")))), load, strings.Join(versions, ", "),
-		small, b.large(), b.fastRuns(), b.runs)
+		small, count(b.large()), b.fastRuns(), b.runs)
 	if b.quick {
 		text += "\n\n**This was a `--quick` run: sizes are tiny, and the figures mean little.**"
 	}
