@@ -5,6 +5,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -77,11 +78,12 @@ func (s *Service) Writable() error {
 	if !s.Store.ReadOnly {
 		return nil
 	}
-	created, err := store.Create(s.Home)
-	if err == nil {
-		s.Store.Close()
-		s.Store = created
+	s.Store.Close() // first, since connections in one process share SQLite's locks and index
+	opened, err := store.Create(s.Home)
+	if err != nil {
+		opened, _ = store.Open(s.Home) // the first error is the one to report
 	}
+	s.Store = cmp.Or(opened, s.Store)
 	return err
 }
 

@@ -74,6 +74,16 @@ func TestCancelReturnsOnceAllIsGoneAndSaved(t *testing.T) {
 	w.requireResumes(id)
 }
 
+func TestForcedCleanupStopsTheAgentFirst(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	id := w.start(halfDone("brood"))
+	pids := w.awaitHalfDone(id, "brood")
+	w.must(nil, "cleanup", id, "--force")
+	w.requireStopped(id, pids)
+	w.requireResumes(id)
+}
+
 func TestCancelTellsOfWorkThatCouldNotBeSaved(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

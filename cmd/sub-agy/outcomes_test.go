@@ -82,11 +82,59 @@ func TestEachFailureOfTheAgentHasItsReason(t *testing.T) {
 			also: func(r *job.Result) bool { return !r.Recovered && r.Summary == "" },
 		},
 		{name: "an artifact path is no failure", script: "artifact_error", also: func(r *job.Result) bool { return r.FalseError == "artifact_path" && r.ContractOK }},
+		{
+			name: "a timeout spent on a spent quota", reason: job.QuotaSpent,
+			script: "echo 'Individual quota reached. Resets in 22h.' >&2; retry; fail quiet_timeout",
+		},
+		{name: "a command cut short", script: "echo 'terminating 1 background task(s) on exit' >&2", says: "still running"},
+		{
+			name: "a null response and a string for a report", reason: job.NoResult, attempts: 2,
+			script: `raw '{"event":"result","result":{"status":"SUCCESS","response":null,"structured_output":"text"}}'; fail crash 0`,
+		},
+		{name: "a name outside ASCII", script: "echo >说明.txt", also: func(r *job.Result) bool { return slices.Contains(r.Files, "说明.txt") }},
 		{name: "odd output", script: `raw 'not json'; raw '{"event":"step_update","step_update":null}'; raw '{"event":7}'; printf '\xff\0' >&2`},
 	})
 	var all []jobStatus
-	if w.must(&all, "status", "--all"); len(all) != 16 {
+	if w.must(&all, "status", "--all"); len(all) != 20 {
 		t.Errorf("status shows %d jobs", len(all))
+	}
+}
+
+func TestDoingNothingIsNeverASuccess(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	elsewhere := w.start(scripted("", `echo >"$HOME/.gemini/antigravity-cli/work.txt"; grep -A1 -e --add-dir <<<"$ARGS" >"$SHARED/flag"`))
+	if r := w.result(elsewhere); *r.Verdict != job.Fail || r.Problems[0].Kind != job.NoChanges || w.heard("flag")[1] != *r.Worktree {
+		t.Errorf("work in agy's own folder: %s, %v", *r.Verdict, r.Problems)
+	}
+
+	w.sh(`printf '#!/bin/sh\n' >../silent; chmod +x ../silent; echo edit >>README.md`)
+	w.configure("agy_bin = '"+filepath.Join(w.dir, "silent")+"'", "max_retries = 0")
+	for _, args := range [][]string{{"ask", "Why?"}, {"review"}} {
+		if r := w.try(append(args, "--json")...); r.code != job.ExitFailure || !strings.Contains(r.stdout, "no_result") || strings.Contains(r.stdout, "approve") {
+			t.Errorf("%s exited %d: %s", args[0], r.code, r.stdout)
+		}
+	}
+}
+
+func TestNoOpenPipeHoldsUsUp(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	// This agy reads its input to the end, and leaves a child with its output open.
+	w.sh(`printf '#!/bin/bash\nsleep 600 &\necho $! >>"$HOME/.gemini/antigravity-cli/children"\nexec agy "$@"\n' >../leaky
+		chmod +x ../leaky; mkdir -p ~/.gemini/antigravity-cli`)
+	w.configure("agy_bin = '" + filepath.Join(w.dir, "leaky") + "'")
+	for _, args := range [][]string{{"doctor"}, {"quota"}, {"run", "--wait", "--check=sleep 600 &", scripted("", "cat >work.txt")}} {
+		cmd := w.command("sub-agy", args...)
+		if _, err := cmd.StdinPipe(); err != nil { // open until it has ended
+			t.Fatal(err)
+		}
+		if r := w.reply(cmd); r.code != 0 {
+			t.Errorf("%s exited %d: %s", args[0], r.code, r.stdout)
+		}
+	}
+	if children := strings.Fields(w.sh("cat ~/.gemini/antigravity-cli/children")); len(children) < 3 || len(stillRunning(children)) > 0 {
+		t.Errorf("of %v these still run: %v", children, stillRunning(children))
 	}
 }
 

@@ -205,7 +205,7 @@ func (s *stress) live(n int, fate mishap) error {
 		}
 	}
 	if err == nil && state.State != job.Done {
-		err = fmt.Errorf("%s is %s in round %d: %+v", id, state.State, state.Round, state.Failure)
+		err = fmt.Errorf("%s is %s in round %d: %s", id, state.State, state.Round, s.try("result", id).stdout)
 	}
 	if err != nil {
 		return err
