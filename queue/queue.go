@@ -137,7 +137,7 @@ func (w *Waiter) claim() (claimed bool, running []store.Peer, wall time.Time, er
 		}
 	}
 	claimed, running, err = w.Store.Claim(&w.Job, func(running []store.Peer, resets time.Time) bool {
-		if wait := time.Until(resets); wait > 0 && wait <= w.QuotaWait {
+		if !resets.IsZero() && time.Until(resets) <= w.QuotaWait {
 			wall = resets
 			return false
 		}

@@ -37,7 +37,7 @@ func (w *world) conversationOf(id string) (conversation string) {
 // requireStopped requires that nothing of a halfDone job runs, and that its work is on its branch.
 func (w *world) requireStopped(id string, pids []string) {
 	w.t.Helper()
-	if left := stillRunning(pids); len(left) > 0 {
+	if left := w.stillRunning(pids); len(left) > 0 {
 		w.t.Errorf("of %v these still run: %v", pids, left)
 	}
 	if work := w.sh("git show agy/" + id + ":work.txt"); work != "1" {
@@ -141,7 +141,7 @@ func TestAfterARebootTheQueueMovesOn(t *testing.T) {
 	w.signalSupervisor(waiting, syscall.SIGKILL)
 	w.signalSupervisor(id, syscall.SIGKILL)
 	w.until("everything to die", func() bool {
-		left := stillRunning(append(w.inhabitants(), pids...))
+		left := w.stillRunning(append(w.inhabitants(), pids...))
 		for _, pid := range left {
 			n, _ := strconv.Atoi(pid)
 			_ = syscall.Kill(n, syscall.SIGKILL) // it may have ended
@@ -169,7 +169,7 @@ func TestAfterARebootTheQueueMovesOn(t *testing.T) {
 			t.Errorf("%s is %s", id, state)
 		}
 	}
-	if len(stillRunning([]string{strconv.Itoa(stranger.Process.Pid)})) == 0 {
+	if len(w.stillRunning([]string{strconv.Itoa(stranger.Process.Pid)})) == 0 {
 		t.Error("a stranger was killed")
 	}
 	w.must(nil, "retry", waiting)

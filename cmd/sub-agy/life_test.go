@@ -91,20 +91,26 @@ func procStat(pid string) []string {
 	return strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
 }
 
-// stillRunning returns those of pids that have not ended. A zombie has.
-func stillRunning(pids []string) []string {
+// stillRunning returns those of pids that have not ended. A zombie has, and so
+// has one whose id has gone to a process outside the world.
+func (w *world) stillRunning(pids []string) []string {
 	return slices.DeleteFunc(slices.Clone(pids), func(pid string) bool {
-		stat := procStat(pid)
-		return len(stat) == 0 || stat[0] == "Z" || stat[0] == "X"
+		dir, _ := os.Readlink("/proc/" + pid + "/cwd") // a zombie has none, nor an environment
+		return !strings.HasPrefix(dir, w.dir+"/") && !w.isHomeOf(pid)
 	})
+}
+
+func (w *world) isHomeOf(pid string) bool {
+	env, _ := os.ReadFile("/proc/" + pid + "/environ")
+	return bytes.Contains(env, []byte("HOME="+filepath.Join(w.dir, "home")+"\x00"))
 }
 
 // inhabitants lists the processes that have the world's HOME, which only this test can have started.
 func (w *world) inhabitants() (pids []string) {
 	files, _ := filepath.Glob("/proc/[0-9]*/environ")
 	for _, file := range files {
-		if env, _ := os.ReadFile(file); bytes.Contains(env, []byte("HOME="+filepath.Join(w.dir, "home")+"\x00")) {
-			pids = append(pids, strings.Split(file, "/")[2])
+		if pid := strings.Split(file, "/")[2]; w.isHomeOf(pid) {
+			pids = append(pids, pid)
 		}
 	}
 	return pids
@@ -134,7 +140,8 @@ func (w *world) signalSupervisor(id string, sig syscall.Signal) {
 	pid := strconv.Itoa(process.Pid)
 	w.until("the supervisor's end", func() bool {
 		threads, _ := filepath.Glob("/proc/" + pid + "/task/*")
-		return len(threads) <= 1 && len(stillRunning([]string{pid})) == 0 && len(supervisorsOf(id)) == 0
+		stat := procStat(pid)
+		return len(threads) <= 1 && (len(stat) == 0 || stat[0] == "Z") && len(supervisorsOf(id)) == 0
 	})
 }
 

@@ -133,8 +133,8 @@ func TestNoOpenPipeHoldsUsUp(t *testing.T) {
 			t.Errorf("%s exited %d: %s", args[0], r.code, r.stdout)
 		}
 	}
-	if children := strings.Fields(w.sh("cat ~/.gemini/antigravity-cli/children")); len(children) < 3 || len(stillRunning(children)) > 0 {
-		t.Errorf("of %v these still run: %v", children, stillRunning(children))
+	if children := strings.Fields(w.sh("cat ~/.gemini/antigravity-cli/children")); len(children) < 3 || len(w.stillRunning(children)) > 0 {
+		t.Errorf("of %v these still run: %v", children, w.stillRunning(children))
 	}
 }
 
@@ -168,7 +168,7 @@ func TestAnAgentThatWillNotEndIsEnded(t *testing.T) {
 		t.Errorf("an agent that ignores its timeout and TERM is %s: %+v", r.State, r.Failure)
 	}
 	timedOut, _ := os.ReadFile(filepath.Join(w.dir, "shared/timed-out")) // on a very slow machine it has no brood yet
-	if left := stillRunning(slices.Concat(w.heard("lingerer"), strings.Fields(string(timedOut)), w.heard("done"))); len(left) > 0 {
+	if left := w.stillRunning(slices.Concat(w.heard("lingerer"), strings.Fields(string(timedOut)), w.heard("done"))); len(left) > 0 {
 		t.Errorf("still running: %v", left)
 	}
 }

@@ -59,7 +59,7 @@ func TestReadOnlyStateCanStillBeWatched(t *testing.T) {
 	w.signalSupervisor(dead, syscall.SIGKILL)
 	w.requireState(done, job.Done, look)
 	w.requireState(dead, job.Interrupted, look)
-	if len(stillRunning(pids)) == 0 {
+	if len(w.stillRunning(pids)) == 0 {
 		t.Error("an observer that cannot save the work ended the job's processes")
 	}
 	w.requireRefusal(w.inOwnMounts(readOnly + "sub-agy run 'Do it.'"))
@@ -121,8 +121,8 @@ func TestADamagedRecordShowsAsDamagedAndHidesNoOther(t *testing.T) {
 
 	good := w.result(w.start(plain)) // the dead one's slot is the only one
 	var listed []jobStatus
-	if w.must(&listed, "list"); len(listed) != 3 || good.State != job.Done || len(stillRunning(pids)) > 0 {
-		t.Errorf("%+v, with %v running", listed, stillRunning(pids))
+	if w.must(&listed, "list"); len(listed) != 3 || good.State != job.Done || len(w.stillRunning(pids)) > 0 {
+		t.Errorf("%+v, with %v running", listed, w.stillRunning(pids))
 	}
 	for _, id := range []string{finished, running} {
 		if s := w.statusOf(id); s.Failure == nil || !strings.Contains(s.Failure.Message, "damaged") {

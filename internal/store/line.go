@@ -30,7 +30,7 @@ const selectAhead = selectPeers + sameProject + `
 
 const selectRunning = selectPeers + sameProject + ` AND state = 'running' AND place != '' ORDER BY ticket`
 
-const selectWall = `SELECT ifnull(max(held_until), 0) FROM jobs INDEXED BY jobs_active WHERE finished_at = 0 AND quota = ?`
+const selectWall = `SELECT ifnull(max(held_until), 0) FROM jobs INDEXED BY jobs_active WHERE finished_at = 0 AND quota = ? AND held_until > ?`
 
 // Ahead returns the job just ahead of j in the line, or nil if j is at its head.
 func (s *Store) Ahead(j *job.Job) (*Peer, error) {
@@ -59,7 +59,8 @@ func (s *Store) Join(j *job.Job, place string) (ticket int64, err error) {
 
 // Claim makes j running if nobody is ahead of it and fits says that it may
 // run beside the others, given the wall: when its quota resets, as far as the
-// jobs held for it know, in any project. Either way it returns those others.
+// jobs held for it know, in any project, or zero if it has. Either way it
+// returns those others.
 func (s *Store) Claim(j *job.Job, fits func(running []Peer, wall time.Time) bool) (claimed bool, running []Peer, err error) {
 	err = s.transact(func(tx *sql.Tx) error {
 		now := micros(time.Now())
@@ -69,7 +70,7 @@ func (s *Store) Claim(j *job.Job, fits func(running []Peer, wall time.Time) bool
 			return err
 		}
 		var wall int64
-		if err := tx.QueryRow(selectWall, j.Quota).Scan(&wall); err != nil {
+		if err := tx.QueryRow(selectWall, j.Quota, now).Scan(&wall); err != nil {
 			return err
 		}
 		rows, err = tx.Query(selectRunning, j.ID)
