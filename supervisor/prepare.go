@@ -53,6 +53,7 @@ func (r *runner) prepareWorktree(ctx context.Context) error {
 			err = tree.MarkReady(ctx, readied.Pristine)
 		}
 		if err != nil {
+			_ = tree.Stamp() // without it, cleanup only keeps more
 			return err
 		}
 	} else if err := r.catchUp(ctx); err != nil {

@@ -14,6 +14,15 @@ import (
 // keepRef is what holds the commits of a job in place, which has no branch.
 func keepRef(id string) string { return "refs/sub-agy/" + id }
 
+// clearLocks removes what a killed git left of its locks on the job's tree and ref.
+func (w *workspace) clearLocks(j *job.Job) {
+	ref := keepRef(j.ID)
+	if j.Mode == job.InWorktree {
+		ref = worktree.Heads + j.Work.Branch
+	}
+	w.Tree.ClearLocks(ref)
+}
+
 // commit saves the tree as it is, and returns the commit that holds it.
 func (w *workspace) commit(ctx context.Context, j *job.Job, message string, byHand bool) (worktree.Saved, error) {
 	if j.Mode == job.InWorktree {
@@ -34,11 +43,7 @@ func (w *workspace) commit(ctx context.Context, j *job.Job, message string, byHa
 // save commits a round's work and describes it in the round. All that the round
 // started has ended, so any lock of git's that is left is stale.
 func (w *workspace) save(ctx context.Context, j *job.Job, round *job.Round) error {
-	ref := keepRef(j.ID)
-	if j.Mode == job.InWorktree {
-		ref = worktree.Heads + j.Work.Branch
-	}
-	w.Tree.ClearLocks(ref)
+	w.clearLocks(j)
 	title := strings.Join(strings.Fields(j.Title), " ")
 	if j.Work.Merging != "" {
 		title = "Merge " + worktree.Short(j.Work.Target) + " into " + j.Work.Branch

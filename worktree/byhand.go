@@ -18,8 +18,9 @@ var buildFolders = strings.Fields(`
 
 func (t *Tree) stampPath() string { return filepath.Join(t.Private, "saved") }
 
-// stamp notes the time of a save, by the clock that the tree's files have.
-func (t *Tree) stamp() error { return os.WriteFile(t.stampPath(), []byte("\n"), 0o600) }
+// Stamp notes that whatever changes in the tree from now on is a person's doing.
+// It goes by the clock that the tree's files have.
+func (t *Tree) Stamp() error { return os.WriteFile(t.stampPath(), []byte("\n"), 0o600) }
 
 // changedAt is a file's change time, which cp -p and mv cannot set back. It is zero if there is no file.
 func changedAt(path string) time.Time {

@@ -77,7 +77,7 @@ func (t *Tree) Save(ctx context.Context, s Saving) (Saved, error) {
 	if err != nil {
 		return Saved{}, err
 	}
-	return saved, errors.Join(t.shareIndex(), link(t.Dir, t.GitDir), t.stamp())
+	return saved, errors.Join(t.shareIndex(), link(t.Dir, t.GitDir), t.Stamp())
 }
 
 // Snapshot commits the files as they are on top of parent, which may be "",

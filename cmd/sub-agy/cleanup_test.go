@@ -28,6 +28,10 @@ func TestCleanupKeepsTheOnlyCopy(t *testing.T) {
 		"an ignored edit that outlives a round": {project: `echo .env > .gitignore; git add -A; git commit -qm ignore`, hand: []string{
 			`touch .env; sub-agy feedback "${PWD##*/}" Again --wait`, ".env (ignored",
 		}},
+		"a setup that failed": {
+			project: `echo .env > .gitignore; echo 'setup = ["touch .env; false"]' > .subagy.toml; git add -A; git commit -qm setup`,
+			hand:    []string{"test -e .env", ""},
+		},
 		"commits by hand": {hand: []string{
 			"git switch -q --detach; " + commit, "a commit on no branch",
 			`rm -r "$PWD"`, "a commit on no branch",

@@ -26,10 +26,18 @@ var secrets = []string{
 // movers are the variables that put some of the secrets elsewhere, by the
 // usual place that each one replaces.
 var movers = [][2]string{
-	{".config", "XDG_CONFIG_HOME"}, {".local/share", "XDG_DATA_HOME"}, {".config/gh", "GH_CONFIG_DIR"},
-	{".config/gcloud", "CLOUDSDK_CONFIG"}, {".cargo", "CARGO_HOME"}, {".gnupg", "GNUPGHOME"}, {".docker", "DOCKER_CONFIG"},
-	{".aws", "AWS_SHARED_CREDENTIALS_FILE"}, {".kube", "KUBECONFIG"}, {".password-store", "PASSWORD_STORE_DIR"},
-	{".codex", "CODEX_HOME"}, {".claude", "CLAUDE_CONFIG_DIR"},
+	{".config", "XDG_CONFIG_HOME"},
+	{".local/share", "XDG_DATA_HOME"},
+	{".config/gh", "GH_CONFIG_DIR"},
+	{".config/gcloud", "CLOUDSDK_CONFIG"},
+	{".cargo", "CARGO_HOME"},
+	{".gnupg", "GNUPGHOME"},
+	{".docker", "DOCKER_CONFIG"},
+	{".aws", "AWS_SHARED_CREDENTIALS_FILE"},
+	{".kube", "KUBECONFIG"},
+	{".password-store", "PASSWORD_STORE_DIR"},
+	{".codex", "CODEX_HOME"},
+	{".claude", "CLAUDE_CONFIG_DIR"},
 }
 
 func secretPaths(home string) (paths []string) {
