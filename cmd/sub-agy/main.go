@@ -44,7 +44,8 @@ func run(args []string) (code int) {
 		err = supervisor.Supervise(os.Stdin)
 	} else {
 		cli.HelpPrinter = printHelp
-		err = newApp().Run(context.Background(), args)
+		app := newApp()
+		err = app.Run(context.Background(), shieldText(app, args))
 	}
 	if status, quiet := errors.AsType[exitStatus](err); quiet {
 		return int(status)
