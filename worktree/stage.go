@@ -64,17 +64,13 @@ func (t *Tree) add(ctx context.Context, work *edits, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	added, err := t.confined("update-index", "--verbose", "--add", "--replace", "-z", "--stdin").paths(names).text(ctx)
+	update := t.confined("update-index", "--add", "--replace", "-z", "--stdin").paths(names)
+	err := update.run(ctx)
 	refusal, refused := errors.AsType[*gitError](err)
 	switch {
-	case err == nil: // it passes over a name that git cannot hold, and lists the others
-		added += "\n"
-		for _, name := range names {
-			var ok bool
-			if added, ok = strings.CutPrefix(added, "add '"+name+"'\n"); !ok {
-				work.leave(name, "git refuses the name")
-			}
-		}
+	case err == nil && update.warned:
+		return t.findRefusedNames(ctx, work, names)
+	case err == nil:
 		return nil
 	case !refused || work.refusals >= mostRefusals:
 		return err
@@ -91,6 +87,21 @@ func (t *Tree) add(ctx context.Context, work *edits, names []string) error {
 	work.refusals++
 	work.leave(names[0], refusal.Stderr[strings.LastIndexByte(refusal.Stderr, '\n')+1:])
 	return nil
+}
+
+// findRefusedNames learns which of the names just staged git passed over with a
+// warning, by having it list the others. That is not done at first, since
+// listing makes git sync each new file to disk by itself.
+func (t *Tree) findRefusedNames(ctx context.Context, work *edits, names []string) error {
+	added, err := t.confined("update-index", "--verbose", "--add", "--replace", "-z", "--stdin").paths(names).text(ctx)
+	added += "\n"
+	for _, name := range names {
+		var ok bool
+		if added, ok = strings.CutPrefix(added, "add '"+name+"'\n"); !ok {
+			work.leave(name, "git refuses the name")
+		}
+	}
+	return err
 }
 
 // open makes git list the files of nested repositories, which it would record
