@@ -30,6 +30,7 @@ const (
 // Why we stop an agent.
 var (
 	errDeadline = errors.New("past its deadline")
+	errSilent   = fmt.Errorf("%w to speak", errDeadline)
 	errLingered = errors.New("still there after answering")
 	errStranger = errors.New("in another conversation")
 )
@@ -93,6 +94,10 @@ func (r *runner) attempt(ctx context.Context, prompt string, schema []byte) (age
 		Code: code, Stderr: string(said), TimedOut: errors.Is(stopped, errDeadline), Lingered: errors.Is(stopped, errLingered),
 	})
 	outcome.Lost = outcome.Lost || errors.Is(context.Cause(running), errStranger)
+	if f := outcome.Failure; f != nil && f.Reason == job.Timeout && errors.Is(stopped, errSilent) {
+		f.Message = fmt.Sprintf("%s said nothing within %s of starting", r.agent.Name, longestStart)
+		f.Hint = "It may hang on a busy machine. Lower max_concurrent or close other agents, then: sub-agy retry " + r.job.ID
+	}
 
 	r.tell(outcome.Notes...)
 	r.post(func(j *job.Job) {
@@ -143,8 +148,8 @@ type listener struct {
 }
 
 func (l *listener) setTimers(timeout time.Duration, launch agent.Launch) {
-	after := func(wait time.Duration, armed bool) *time.Timer {
-		timer := time.AfterFunc(time.Hour, l.timeUp)
+	after := func(wait time.Duration, armed bool, cause error) *time.Timer {
+		timer := time.AfterFunc(time.Hour, func() { l.timeUp(cause) })
 		if timer.Stop(); armed {
 			timer.Reset(wait)
 		}
@@ -156,18 +161,17 @@ func (l *listener) setTimers(timeout time.Duration, launch agent.Launch) {
 	} else if launch.SelfTimed {
 		grace = min(timeout, longestGrace)
 	}
-	l.deadline = after(timeout+grace, timeout > 0)
-	l.silence = after(longestStart, launch.Announces)
-	l.stay = after(longestStay, false)
+	l.deadline = after(timeout+grace, timeout > 0, errDeadline)
+	l.silence = after(longestStart, launch.Announces, errSilent)
+	l.stay = after(longestStay, false, errLingered)
 }
 
 // timeUp stops the agent. An answer that it has given by now still counts.
-func (l *listener) timeUp() {
+func (l *listener) timeUp(cause error) {
 	if l.answered.Load() {
-		l.stop(errLingered)
-	} else {
-		l.stop(errDeadline)
+		cause = errLingered
 	}
+	l.stop(cause)
 }
 
 func (l *listener) stopTimers() {
