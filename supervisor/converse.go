@@ -13,7 +13,7 @@ import (
 // maxHolds ends a round whose quota keeps running out.
 const maxHolds = 5
 
-// maxNarration is how many characters of a writing agent's words are stored. The logs have them all.
+// maxNarration is how many characters of a writing agent's words are stored. The logs keep more.
 const maxNarration = 64 << 10
 
 // converse gets one answer from the agent into the round. It goes on through

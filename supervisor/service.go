@@ -1,7 +1,7 @@
 // Package supervisor dispatches jobs and lives each one's life: wait, prepare,
 // run, judge, repair, record. It also holds what commands do to jobs afterwards.
 //
-// To follow a job, read dispatch.go and then supervise.go.
+// To follow a job, read dispatch.go, supervise.go and life.go.
 package supervisor
 
 import (
