@@ -85,11 +85,7 @@ func (s *Service) rescueWork(ctx context.Context, j *job.Job, spec *job.Spec, la
 		last.Failure.Message += "; " + err.Error()
 		return
 	}
-	ref := keepRef(j.ID)
-	if j.Mode == job.InWorktree {
-		ref = worktree.Heads + j.Work.Branch
-	}
-	space.Tree.ClearLocks(ref)
+	space.clearLocks(j)
 	// While it was queued, what happened in the user's folder was not its doing.
 	if !space.Tree.Ready() || j.Work.Head == "" || j.Mode == job.InPlace && j.State == job.Queued {
 		return

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"subagy/internal/config"
@@ -47,14 +46,7 @@ func OpenAt(dir string, cfg *config.Config) (*Service, error) {
 }
 
 // realPath resolves the links in as much of path as exists, as git will.
-func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	} else if filepath.Dir(path) == path {
-		return path
-	}
-	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
-}
+func realPath(path string) string { return proc.RealPath(path) }
 
 // Close closes the store.
 func (s *Service) Close() { s.Store.Close() }

@@ -109,7 +109,11 @@ func (w *world) isHomeOf(pid string) bool {
 func (w *world) inhabitants() (pids []string) {
 	files, _ := filepath.Glob("/proc/[0-9]*/environ")
 	for _, file := range files {
-		if pid := strings.Split(file, "/")[2]; w.isHomeOf(pid) {
+		pid := strings.Split(file, "/")[2]
+		// A supervisor's environment may be closed to us, so it is known by its job.
+		args, _ := os.ReadFile("/proc/" + pid + "/cmdline")
+		_, id, supervises := strings.Cut(strings.TrimSuffix(string(args), "\x00"), "\x00supervise\x00")
+		if w.isHomeOf(pid) || supervises && exists(filepath.Join(w.stateDir(), "jobs", id)) {
 			pids = append(pids, pid)
 		}
 	}
