@@ -102,18 +102,15 @@ func TestOverlap(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for text, want := range map[string]string{
-		headed("scope: only the login code"):                 "looks like prose",
-		headed("scope: src/ and its tests"):                  "looks like prose",
-		headed("scope: a.go b.go"):                           "looks like prose",
-		headed("proof: none"):                                "looks like prose",
-		headed(`scope: src\app`):                             "a path needs /",
-		headed("scope: src/\nproof: test/"):                  `does not let the job change: "test/"`,
-		headed("checks: |\n  a && b\n  c"):                   "a failure before &&",
-		headed("checks: |\n  ! grep a b\n  c"):               "after !",
-		"Here it is:\n```\n---\nchecks: a\n---\nDo.\n```":    "has a checks: line",
-		headed("scope: [My Documents/, a/b c.md]"):           "",
-		headed("scope: src/\nproof: *_test.go"):              "",
-		headed("checks: |\n  a && b || exit 1\n  c &&\n  d"): "",
+		headed("scope: only the login code"):              "looks like prose",
+		headed("scope: src/ and its tests"):               "looks like prose",
+		headed("scope: a.go b.go"):                        "looks like prose",
+		headed("proof: none"):                             "looks like prose",
+		headed(`scope: src\app`):                          "a path needs /",
+		headed("scope: src/\nproof: test/"):               `does not let the job change: "test/"`,
+		"Here it is:\n```\n---\nchecks: a\n---\nDo.\n```": "has a checks: line",
+		headed("scope: [My Documents/, a/b c.md]"):        "",
+		headed("scope: src/\nproof: *_test.go"):           "",
 	} {
 		got := Warnings(mustParse(t, text))
 		if len(got) > 1 || (want == "") != (len(got) == 0) || !strings.Contains(strings.Join(got, ""), want) {

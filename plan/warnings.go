@@ -31,7 +31,6 @@ func Warnings(p job.Plan) []string {
 	if len(p.Proof) <= 20 && len(p.Scope) <= 500 { // every pair is compared
 		warn("proof names files that scope does not let the job change: %s", p.Proof, outside(p.Scope))
 	}
-	warn("in a check of several lines, bash passes over a failure before && or after !; give that line a check of its own: %s", p.Checks, hidesFailure)
 	if len(p.Scope) == 0 && scopeLinePattern().MatchString(p.Body) {
 		warnings = append(warnings, "the task has a scope: line, which is enforced only in a header at the top of the plan")
 	}
@@ -67,11 +66,3 @@ func outside(scope []string) func(string) bool {
 		return err == nil && !overlaps
 	}
 }
-
-// hidesFailure reports whether a script has "a && b" or "! a" before its last
-// line, where bash -e does not stop for it.
-func hidesFailure(command string) bool {
-	return earlyAndPattern().MatchString(strings.NewReplacer("\\\n", " ", "&&\n", "&& ").Replace(command))
-}
-
-var earlyAndPattern = lazy(`(?m)^(?:[^#|\n]*&&|! )[^|\n]*[^|\n ]\n`)
