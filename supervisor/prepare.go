@@ -34,32 +34,44 @@ func (r *runner) prepare(ctx context.Context) (err error) {
 }
 
 func (r *runner) prepareWorktree(ctx context.Context) error {
-	space, tree := r.space, r.space.Tree
+	tree := r.space.Tree
 	if err := r.ensureWorktree(ctx); err != nil {
 		return err
 	}
-	if !tree.Ready() {
-		go space.recipe.Furniture() //nolint:errcheck // only starts the search; Ready gets the outcome
-		if !tree.Filled() {
-			if err := tree.Fill(ctx, r.job.Work.Head, r.untouched(r.job.Work.Head)); err != nil {
-				return err
-			}
-		}
-		// The project's own commands may take minutes, which later jobs need not wait out.
-		logs := filepath.Join(space.folder.Round(r.round.Number), "setup")
-		readied, err := space.Ready(ctx, space.recipe, r.job.Work.Head, logs, r.waiter.Launched)
-		if err == nil {
-			r.tell(readied.Notes...)
-			err = tree.MarkReady(ctx, readied.Pristine)
-		}
-		if err != nil {
-			_ = tree.Stamp() // without it, cleanup only keeps more
+	if tree.Ready() {
+		if err := r.catchUp(ctx); err != nil {
 			return err
 		}
-	} else if err := r.catchUp(ctx); err != nil {
-		return err
+	}
+	if !tree.Ready() || tree.Unfinished() {
+		if err := r.setUp(ctx); err != nil {
+			return err
+		}
 	}
 	return os.MkdirAll(filepath.Join(tree.Dir, r.job.Prefix()), 0o755) // git holds no empty folder
+}
+
+// setUp fills the worktree and makes it the project.
+func (r *runner) setUp(ctx context.Context) error {
+	space, tree, head := r.space, r.space.Tree, r.job.Work.Head
+	go space.recipe.Furniture() //nolint:errcheck // only starts the search; Ready gets the outcome
+	if !tree.Filled() {
+		if err := tree.Fill(ctx, head, r.untouched(head)); err != nil {
+			return err
+		}
+	}
+	// The project's own commands may take minutes, which later jobs need not wait out.
+	readied, err := space.Ready(ctx, space.recipe, head, filepath.Join(space.folder.Round(r.round.Number), "setup"), r.waiter.Launched)
+	if err != nil {
+		// Without these, cleanup only keeps more.
+		_ = errors.Join(tree.MarkReady(context.WithoutCancel(ctx), worktree.Unfinished), tree.Stamp())
+		return err
+	}
+	r.tell(readied.Notes...)
+	if readied.Pristine {
+		return tree.MarkReady(ctx, worktree.Pristine)
+	}
+	return tree.MarkReady(ctx, worktree.Furnished)
 }
 
 // untouched reports whether no agent had a hand in a commit.
@@ -138,7 +150,7 @@ func (r *runner) catchUpInPlace(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := errors.Join(tree.SetRef(ctx, keepRef(r.job.ID), head), tree.MarkReady(ctx, false)); err != nil {
+	if err := errors.Join(tree.SetRef(ctx, keepRef(r.job.ID), head), tree.MarkReady(ctx, worktree.Furnished)); err != nil {
 		return err
 	}
 	return r.note(func(j *job.Job) { j.Work.Base, j.Work.Head = base, head })

@@ -19,8 +19,9 @@ type baseline struct {
 	Ignored    []string          `json:"ignored"` // never to be committed
 	Touched    map[string]string `json:"touched"` // fingerprints of other files that setup changed
 	Submodules []submodule       `json:"submodules"`
-	Nested     []string          `json:"nested"`  // repositories made in the tree since
-	ByHand     []string          `json:"by_hand"` // ignored files that someone changed between rounds
+	Nested     []string          `json:"nested"`     // repositories made in the tree since
+	ByHand     []string          `json:"by_hand"`    // ignored files that someone changed between rounds
+	Unfinished bool              `json:"unfinished"` // setup failed, and has to be run again
 }
 
 func (t *Tree) baselinePath() string { return filepath.Join(t.Private, "baseline.json") }
@@ -28,11 +29,31 @@ func (t *Tree) baselinePath() string { return filepath.Join(t.Private, "baseline
 // Ready reports whether MarkReady has been called.
 func (t *Tree) Ready() bool { return exists(t.baselinePath()) }
 
-// MarkReady notes that what the tree now holds is not the agent's doing. A
-// pristine tree holds only what Fill put there, which spares looking.
-func (t *Tree) MarkReady(ctx context.Context, pristine bool) error {
-	base := &baseline{Touched: map[string]string{}, Submodules: t.submodules}
-	if !pristine {
+// Unfinished reports whether the tree was last marked after a setup that failed.
+func (t *Tree) Unfinished() bool {
+	base, err := t.baseline()
+	return err == nil && base.Unfinished
+}
+
+// Readiness is how readying a tree went.
+type Readiness int
+
+// A tree is marked even when its setup fails, so that what a person then does
+// in it can be told from what setup did.
+const (
+	Furnished Readiness = iota
+	Pristine            // it holds only what Fill put there, which spares looking
+	Unfinished
+)
+
+// MarkReady notes that what the tree now holds is not the agent's doing.
+func (t *Tree) MarkReady(ctx context.Context, how Readiness) error {
+	base, err := t.baseline()
+	if err != nil {
+		return err
+	}
+	base.Touched, base.Submodules, base.Unfinished = map[string]string{}, t.submodules, how == Unfinished
+	if how != Pristine {
 		found, err := t.status(ctx)
 		if err != nil {
 			return err

@@ -33,8 +33,8 @@ func pluginCommand() *cli.Command {
 		Name: "plugin", Category: upkeep,
 		Usage: "Set up the plugins for Claude Code, Codex and Kimi Code",
 		Description: examples(
-			"sub-agy plugin install                                      # every host on PATH",
-			"sub-agy plugin install skill --dir ~/.agents/skills/sub-agy # any other host",
+			"sub-agy plugin install   # every host on PATH",
+			"sub-agy plugin install skill --dir ~/.agents/skills/sub-agy   # any other host",
 		),
 		Commands: []*cli.Command{
 			verb("install", "Install or update the plugins", &cli.BoolFlag{Name: "yes", Usage: "agree to Codex's allow rule"}),
