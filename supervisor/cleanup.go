@@ -178,16 +178,14 @@ func (s *Service) remove(ctx context.Context, j *job.Job, c Cleaning, done *job.
 				return err
 			}
 		}
-		err := s.withRepoLock(repo, func() error {
-			if err := repo.Forget(j.Work.Worktree); err != nil || !c.DeleteBranch || !reachable {
+		if err := repo.Forget(j.Work.Worktree); err != nil {
+			return err
+		}
+		if c.DeleteBranch && reachable {
+			if err := repo.DeleteRef(ctx, worktree.Heads+j.Work.Branch); err != nil {
 				return err
 			}
-			err := repo.DeleteRef(ctx, worktree.Heads+j.Work.Branch)
-			done.BranchDeleted = err == nil
-			return err
-		})
-		if err != nil {
-			return err
+			done.BranchDeleted = true
 		}
 	}
 	if done.Purged = c.Purge; !c.Purge {

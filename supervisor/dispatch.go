@@ -144,8 +144,7 @@ func (p *Prepared) makePlaces(ctx context.Context, starts []*start) error {
 		}
 		if work := &st.job.Work; work.Base != "" {
 			ctx := proc.OnBehalfOf(ctx, st.job.Owner) // should we be killed, recovery ends this git too
-			err := s.withRepoLock(p.project.Repo, func() error { return p.project.Add(ctx, work.Worktree, work.Branch, work.Base) })
-			if err != nil {
+			if err := p.project.Add(ctx, work.Worktree, work.Branch, work.Base); err != nil {
 				return job.Errorf(job.ExitNoRepository, "cannot make the job's worktree: %v", err).
 					Hintf("The repository must be writable, and have no branch named agy.")
 			}
@@ -159,9 +158,8 @@ func (p *Prepared) undo(ctx context.Context) {
 	s, ctx := p.service, context.WithoutCancel(ctx)
 	for _, d := range p.drafts {
 		if work := &d.job.Work; work.Base != "" {
-			_ = s.withRepoLock(p.project.Repo, func() error { // the first error is the one to report
-				return errors.Join(p.project.Forget(work.Worktree), os.RemoveAll(work.Worktree), p.project.DeleteRef(ctx, worktree.Heads+work.Branch))
-			})
+			// The first error is the one to report.
+			_ = errors.Join(p.project.Forget(work.Worktree), os.RemoveAll(work.Worktree), p.project.DeleteRef(ctx, worktree.Heads+work.Branch))
 		}
 		os.RemoveAll(string(s.Home.Job(d.job.ID)))
 		_ = s.Store.Delete(d.job.ID) // if it stays, it shows as interrupted

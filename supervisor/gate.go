@@ -12,6 +12,7 @@ import (
 
 	"subagy/acceptance/review"
 	"subagy/internal/job"
+	"subagy/internal/proc"
 	"subagy/internal/store"
 )
 
@@ -75,7 +76,7 @@ func mayBeGated(gates []store.Gate, dir string) bool {
 	for ; len(gates) > 0 && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		gitDir := filepath.Join(dir, ".git")
 		if exists(filepath.Join(gitDir, "objects")) {
-			return slices.ContainsFunc(gates, func(g store.Gate) bool { return g.Project == realPath(gitDir) })
+			return slices.ContainsFunc(gates, func(g store.Gate) bool { return g.Project == proc.RealPath(gitDir) })
 		} else if exists(gitDir) { // it points elsewhere, as in a linked worktree
 			return true
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"subagy/internal/job"
+	"subagy/internal/proc"
 )
 
 // HookInput is what we read of a host's hook payload.
@@ -26,7 +27,7 @@ func (s *Service) StopReason(ctx context.Context, in HookInput) (string, error) 
 	if in.Continuing || s.Store.ReadOnly { // unable to note a block, we would block for ever
 		return "", nil
 	}
-	in.Dir = realPath(in.Dir)
+	in.Dir = proc.RealPath(in.Dir)
 	jobs, err := s.Store.Unannounced(in.Session, in.Dir)
 	if err == nil {
 		jobs, err = s.finished(jobs)

@@ -90,21 +90,14 @@ func (r *runner) ensureWorktree(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	err = r.withRepoLock(tree.Repo, func() error {
-		if err := tree.Forget(tree.Dir); err != nil {
-			return err
-		}
-		// No agent has run in what is there, if anything is.
-		if err := errors.Join(worktree.RemoveAll(tree.Dir), os.RemoveAll(tree.Private)); err != nil {
-			return err
-		}
-		work.Head, work.Merging = tip, ""
-		return tree.Add(ctx, tree.Dir, work.Branch, "")
-	})
-	if err != nil {
+	// No agent has run in what is there, if anything is.
+	if err := errors.Join(tree.Forget(tree.Dir), worktree.RemoveAll(tree.Dir), os.RemoveAll(tree.Private)); err != nil {
 		return err
 	}
-	return r.note(func(j *job.Job) { j.Work.Head, j.Work.Merging = work.Head, work.Merging })
+	if err := tree.Add(ctx, tree.Dir, work.Branch, ""); err != nil {
+		return err
+	}
+	return r.note(func(j *job.Job) { j.Work.Head, j.Work.Merging = tip, "" })
 }
 
 // catchUp takes in what was done in the worktree since it was last saved, so

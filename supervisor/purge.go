@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"subagy/internal/job"
+	"subagy/worktree"
 )
 
 // Merged returns a project's finished jobs whose work has reached another
@@ -30,18 +33,59 @@ func (s *Service) Merged(ctx context.Context, p *Project, branches bool) ([]*job
 			}
 		}
 	}
-	var failed error
-	jobs, err = s.Settle(ctx, jobs, func(j *job.Job) bool {
-		tip := cmp.Or(tips[j.ID], j.Work.Head)
-		if j.State.Active() || tip == j.Work.Base { // a job that did nothing has not been merged
-			return false
-		}
-		landed, err := s.landed(ctx, j, tip)
-		failed = cmp.Or(failed, err)
-		return landed
-	})
+	for _, j := range jobs {
+		tips[j.ID] = cmp.Or(tips[j.ID], j.Work.Head)
+	}
+	// A job that did nothing has not been merged.
+	jobs, err = s.Settle(ctx, jobs, func(j *job.Job) bool { return !j.State.Active() && tips[j.ID] != j.Work.Base })
+	if err != nil {
+		return nil, err
+	}
 	slices.SortFunc(jobs, func(a, b *job.Job) int { return a.CreatedAt.Compare(b.CreatedAt) })
-	return jobs, cmp.Or(err, failed)
+
+	mayHaveLanded, err := s.landingSieve(ctx, p, jobs, tips)
+	if err != nil {
+		return nil, err
+	}
+	group, landed := trials(), make([]*job.Job, len(jobs))
+	for i, j := range jobs {
+		group.Go(func() (err error) {
+			if mayHaveLanded(j) {
+				var yes bool
+				if yes, err = s.landed(ctx, j, tips[j.ID]); yes {
+					landed[i] = j
+				}
+			}
+			return err
+		})
+	}
+	err = group.Wait()
+	return slices.DeleteFunc(landed, func(j *job.Job) bool { return j == nil }), err
+}
+
+// landingSieve returns a test that is false for most jobs that have not been
+// merged, at the cost of a few git calls for them all: no other branch holds
+// the job's tip, and no commit since its base has touched its files.
+func (s *Service) landingSieve(ctx context.Context, p *Project, jobs []*job.Job, tips map[string]string) (func(*job.Job) bool, error) {
+	var commits []string
+	touchedSince := map[string]func() (worktree.PathSet, error){}
+	for _, j := range jobs {
+		commits = append(commits, tips[j.ID])
+		touchedSince[j.Work.Base] = sync.OnceValues(func() (worktree.PathSet, error) { return p.TouchedSince(ctx, j.Work.Base) })
+	}
+	unheld, err := p.OnlyOnJobBranches(ctx, commits)
+	return func(j *job.Job) bool {
+		if !unheld[tips[j.ID]] || tips[j.ID] != j.Work.Head || strings.HasPrefix(j.Work.Target, worktree.Heads+job.BranchPrefix) {
+			return true
+		}
+		rounds, err := s.Store.Rounds(j.ID)
+		if err != nil || rounds[len(rounds)-1].Head != j.Work.Head {
+			return true
+		}
+		touched, err := touchedSince[j.Work.Base]()
+		files := rounds[len(rounds)-1].Files
+		return err != nil || len(files) == 0 || slices.ContainsFunc(files, touched.Covers)
+	}, err
 }
 
 // Purge removes every trace of a project's jobs that ended before a time, but

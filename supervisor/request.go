@@ -129,7 +129,7 @@ func (p *Prepared) place(ctx context.Context, cfg *config.Config) (c common, err
 	takesWholeFolder := req.Mode == job.InPlace || req.Mode == job.ReadOnly && project.Plain && !cfg.Sandbox
 	switch {
 	case takesWholeFolder && slices.ContainsFunc([]string{home, string(p.service.Home)}, func(dir string) bool {
-		return proc.Within(realPath(dir), project.Root)
+		return proc.Within(proc.RealPath(dir), project.Root)
 	}):
 		return c, job.Errorf(job.ExitFailure, "will not run an agent in place in %s, which holds your home or state folder", project.Root).
 			Hintf("Go to the project's own folder, or name it with --cwd.")

@@ -7,9 +7,7 @@ package supervisor
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
@@ -34,22 +32,13 @@ func Open() (*Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	return OpenAt(dir, nil)
-}
-
-// OpenAt is Open for a state folder and, unless nil, settings other than the user's.
-func OpenAt(dir string, cfg *config.Config) (*Service, error) {
-	s := &Service{Home: store.Home(realPath(dir)), config: cfg}
-	var err error
+	s := &Service{Home: store.Home(proc.RealPath(dir))}
 	s.Store, err = store.Open(s.Home)
 	return s, err
 }
 
-// realPath resolves the links in as much of path as exists, as git will.
-func realPath(path string) string { return proc.RealPath(path) }
-
-// Close closes the store.
-func (s *Service) Close() { s.Store.Close() }
+// Close is for a command that is about to exit.
+func (s *Service) Close() { s.Store.Leave() }
 
 // Config returns the user's settings, which commands that only read never need.
 func (s *Service) Config() (*config.Config, error) {
@@ -92,6 +81,11 @@ func (s *Service) Project(ctx context.Context, dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.ProjectOf(ctx, checkout)
+}
+
+// ProjectOf is Project for a checkout that has been found.
+func (s *Service) ProjectOf(ctx context.Context, checkout *worktree.Checkout) (*Project, error) {
 	p := &Project{checkout, checkout.Project()}
 	if known, err := s.Store.Knows(p.Key); err != nil || known || p.Plain {
 		return p, err
@@ -180,16 +174,6 @@ func IDs(jobs []*job.Job) []string {
 
 // guard keeps recovery, feedback and cleanup of one job from overlapping.
 func (s *Service) guard(id string) (*proc.Lock, error) { return proc.Acquire(s.Home.Lock(id, "guard")) }
-
-// withRepoLock runs f, which changes the repository's list of worktrees.
-func (s *Service) withRepoLock(repo worktree.Repo, f func() error) error {
-	lock, err := proc.Acquire(s.Home.Lock(fmt.Sprintf("%.8x", sha256.Sum256([]byte(repo.Common))), "repo"))
-	if err != nil {
-		return err
-	}
-	defer lock.Release()
-	return f()
-}
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

@@ -91,7 +91,7 @@ func supervise(h handover) error {
 	if err != nil {
 		return err
 	}
-	defer r.Close()
+	defer r.Store.Close()
 	bell, err := proc.Listen(h.Home.Bell(h.Owner))
 	if err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"subagy/internal/job"
+	"subagy/internal/proc"
 	"subagy/plan"
 )
 
@@ -37,7 +38,7 @@ func (p *Prepared) lookForEdits(ctx context.Context) func() []string {
 	edits := sync.OnceValue(func() []string {
 		names, _ := p.project.Uncommitted(ctx) // only a warning is at stake
 		return slices.DeleteFunc(names, func(name string) bool {
-			return slices.ContainsFunc(p.request.Plans, func(s Source) bool { return s.File != "" && realPath(s.File) == p.project.Root+"/"+name })
+			return slices.ContainsFunc(p.request.Plans, func(s Source) bool { return s.File != "" && proc.RealPath(s.File) == p.project.Root+"/"+name })
 		})
 	})
 	go edits()

@@ -25,8 +25,7 @@ type workspace struct {
 	env    proc.Env    // likewise
 	lfs    proc.Env    // more of that, for a tree whose git folder is closed
 	recipe site.Recipe
-	life   context.Context                         // bounds the search for the recipe's furniture
-	locked func(worktree.Repo, func() error) error // Service.withRepoLock
+	life   context.Context // bounds what is done on the job's behalf
 
 	// What the last save found.
 	changes []worktree.Change
@@ -39,7 +38,7 @@ func (s *Service) workspace(ctx context.Context, j *job.Job, spec *job.Spec, own
 	if err != nil {
 		cfg = config.Default() // saving work must not wait for a typo to be mended
 	}
-	w := &workspace{folder: s.Home.Job(j.ID), life: ctx, locked: s.withRepoLock, env: proc.AllowedEnv(cfg.EnvPass).With(WorkerVariable + "=1")}
+	w := &workspace{folder: s.Home.Job(j.ID), life: ctx, env: proc.AllowedEnv(cfg.EnvPass).With(WorkerVariable + "=1")}
 	w.Spare, w.Timeout = w.folder.Env(), cfg.CheckTimeout
 	if cfg.Sandbox {
 		w.rules = proc.BaseRules([]string{j.Root, j.Project, string(s.Home), config.Path(), filepath.Dir(config.Path())}, cfg.SandboxWritable)
@@ -108,12 +107,10 @@ func (w *workspace) reattach(ctx context.Context, j *job.Job) error {
 	if !exists(tree.Dir) || tree.Registered(tree.Dir) {
 		return nil
 	}
-	return w.locked(tree.Repo, func() error {
-		if _, err := w.ensureBranch(ctx, j); err != nil {
-			return err
-		}
-		return tree.Reattach(ctx, j.Work.Branch)
-	})
+	if _, err := w.ensureBranch(ctx, j); err != nil {
+		return err
+	}
+	return tree.Reattach(ctx, j.Work.Branch)
 }
 
 // ensureBranch returns the tip of the job's branch, which it makes again if it is gone.
@@ -130,7 +127,7 @@ func (w *workspace) scratch(dir string) (*worktree.Scratch, *site.Site, error) {
 	if err := worktree.RemoveAll(dir); err != nil {
 		return nil, nil, err
 	}
-	scratch, err := w.Tree.NewScratch(dir, w.Tree.SparseFrom())
+	scratch, err := w.Tree.NewScratch(w.life, dir, w.Tree.SparseFrom())
 	scratch.Sandbox, scratch.Env = w.rules, w.env.With(w.lfs...)
 	return scratch, &site.Site{Tree: &scratch.Tree, Spare: filepath.Join(dir, "env"), Timeout: w.Timeout}, err
 }

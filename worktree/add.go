@@ -10,27 +10,101 @@ import (
 	"strings"
 )
 
-// The functions here change the repository's list of worktrees, which git does
-// not guard. Callers hold a lock for the repository.
-
-// Add registers an empty worktree at dir, on a new branch that starts at
-// commit, or on the existing branch if commit is "".
+// Add registers a worktree at dir and leaves its files, if it has any, as they
+// are. It is on a new branch that starts at commit, or on the existing branch
+// if commit is "".
+//
+// It writes the worktree's git folder itself, as gitrepository-layout describes.
+// `git worktree add` takes three processes, reads every other worktree, and
+// fails now and then beside another of its kind.
 func (r Repo) Add(ctx context.Context, dir, branch, commit string) error {
-	args := []string{"worktree", "add", "--quiet", "--no-checkout"}
+	ref := Heads + branch
 	if commit != "" {
-		args = append(args, "--no-track", "-b", branch, "--", dir, commit)
-	} else {
-		args = append(args, "--", dir, branch)
+		if err := r.git("update-ref", "-m", "sub-agy: start", ref, commit, "").run(ctx); err != nil {
+			return err
+		}
+	} else if user, err := r.git("for-each-ref", "--format=%(worktreepath)", ref).text(ctx); err != nil {
+		return err
+	} else if user != "" {
+		return fmt.Errorf("%s is checked out at %s; switch to another branch there", branch, user)
 	}
-	add := r.git(args...)
-	if exists(filepath.Join(r.Root, ".git")) {
-		add = git(r.Root, args...) // from there, so that it inherits that checkout's sparse patterns
+
+	// It appears whole, by a rename, and only once `git worktree prune` would keep it.
+	admin, draft := r.AdminDir(dir), r.draftDir(dir)
+	err := errors.Join(os.MkdirAll(dir, 0o700), r.Link(dir), r.makeGitDir(ctx, draft, "../..", r.ownGitDir()))
+	if err == nil {
+		err = errors.Join(os.WriteFile(filepath.Join(draft, "gitdir"), []byte(filepath.Join(dir, ".git")+"\n"), 0o666), r.writeHead(draft, "ref: "+ref))
 	}
-	return add.run(ctx)
+	if info, statErr := os.Stat(r.Common); statErr == nil && os.Mkdir(filepath.Dir(admin), 0o777) == nil {
+		_ = os.Chmod(filepath.Dir(admin), info.Mode()) // which matters only in a shared repository
+	}
+	if err == nil {
+		err = os.Rename(draft, admin)
+	}
+	if err == nil && r.usesReftable() {
+		err = (&Tree{Repo: r, Dir: dir, GitDir: admin}).trusted("symbolic-ref", "HEAD", ref).run(ctx)
+	}
+	return err
 }
 
-// AdminDir is the git folder of the worktree at dir. Git names it after the
-// worktree, and a job's id is unique. We never trust the worktree's own .git
+// makeGitDir makes the git folder of a further tree, with no commit checked out.
+// If like names another tree's, it has the same settings and sparse patterns.
+func (r Repo) makeGitDir(ctx context.Context, gitDir, common, like string) error {
+	err := errors.Join(
+		os.RemoveAll(gitDir),
+		os.MkdirAll(filepath.Join(gitDir, "info"), 0o777),
+		os.WriteFile(filepath.Join(gitDir, "commondir"), []byte(common+"\n"), 0o666),
+		os.WriteFile(filepath.Join(gitDir, "HEAD"), []byte("ref: refs/heads/.invalid\n"), 0o666),
+	)
+	if r.usesReftable() {
+		err = errors.Join(err, os.Mkdir(filepath.Join(gitDir, "reftable"), 0o777), os.WriteFile(filepath.Join(gitDir, "reftable", "tables.list"), nil, 0o666))
+	}
+	for _, name := range []string{"config.worktree", "info/sparse-checkout"} {
+		if from := filepath.Join(like, name); err == nil && like != "" && exists(from) {
+			err = copyFile(from, filepath.Join(gitDir, name))
+		}
+	}
+	config := filepath.Join(gitDir, "config.worktree")
+	for _, key := range []string{"core.bare", "core.worktree"} { // these are about the other tree
+		if err == nil && exists(config) {
+			if err = git("/", "config", "--file", config, "--unset-all", key).run(ctx); exited(err, 5) { // it was not set
+				err = nil
+			}
+		}
+	}
+	return err
+}
+
+// usesReftable reports whether refs, HEAD among them, are kept in tables that only git can write.
+func (r Repo) usesReftable() bool { return exists(filepath.Join(r.Common, "reftable")) }
+
+// writeHead sets a tree's HEAD, unless that is left to git.
+func (r Repo) writeHead(gitDir, head string) error {
+	if r.usesReftable() {
+		return nil
+	}
+	return os.WriteFile(filepath.Join(gitDir, "HEAD"), []byte(head+"\n"), 0o666)
+}
+
+// ownGitDir is the git folder of the checkout at Root.
+func (r Repo) ownGitDir() string {
+	pointer, _ := os.ReadFile(filepath.Join(r.Root, ".git")) // none in the main checkout
+	gitDir, linked := strings.CutPrefix(strings.TrimSpace(string(pointer)), "gitdir: ")
+	if !linked {
+		return r.Common
+	} else if !filepath.IsAbs(gitDir) {
+		return filepath.Join(r.Root, gitDir)
+	}
+	return gitDir
+}
+
+// draftDir is where a worktree's git folder is while git should not see it.
+func (r Repo) draftDir(dir string) string {
+	return filepath.Join(r.Common, "sub-agy-"+filepath.Base(dir))
+}
+
+// AdminDir is the git folder of the worktree at dir. It is named after the
+// worktree, as a job's id is unique. We never trust the worktree's own .git
 // file, which an agent can rewrite.
 func (r Repo) AdminDir(dir string) string {
 	return filepath.Join(r.Common, "worktrees", filepath.Base(dir))
@@ -41,35 +115,31 @@ func (r Repo) Registered(dir string) bool { return exists(filepath.Join(r.AdminD
 
 // Locked reports whether someone ran `git worktree lock` on the worktree at dir.
 func (r Repo) Locked(dir string) bool {
-	reason, err := os.ReadFile(filepath.Join(r.AdminDir(dir), "locked"))
-	return err == nil && !strings.HasPrefix(string(reason), "initializing") // git's own, left by a crash
+	return exists(filepath.Join(r.AdminDir(dir), "locked"))
 }
 
 // Forget makes git forget the worktree at dir, and that one alone, where
 // `git worktree prune` would take the user's too.
 func (r Repo) Forget(dir string) error {
-	if err := os.RemoveAll(r.AdminDir(dir)); err != nil {
+	draft := r.draftDir(dir)
+	if err := os.RemoveAll(draft); err != nil {
 		return err
 	}
-	os.Remove(filepath.Join(r.Common, "worktrees")) // only if now empty
-	return nil
+	if err := os.Rename(r.AdminDir(dir), draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return os.RemoveAll(draft)
 }
 
-// Reattach registers again a worktree that git has forgotten, leaving its files as they are.
+// Reattach registers again a worktree that git has forgotten.
 func (t *Tree) Reattach(ctx context.Context, branch string) error {
-	r, dir := t.Repo, t.Dir
-	spare, err := os.MkdirTemp(filepath.Dir(dir), ".reattach-")
-	if err != nil {
+	if err := t.Forget(t.Dir); err != nil { // half a git folder may have its name
 		return err
 	}
-	defer os.RemoveAll(spare)
-	if err := r.Forget(dir); err != nil { // half a git folder would take its name
+	if err := t.Add(ctx, t.Dir, branch, ""); err != nil {
 		return err
 	}
-	if err := r.Add(ctx, filepath.Join(spare, filepath.Base(dir)), branch, ""); err != nil {
-		return err
-	}
-	return errors.Join(os.WriteFile(filepath.Join(r.AdminDir(dir), "gitdir"), []byte(filepath.Join(dir, ".git")+"\n"), 0o644), r.Link(dir), t.shareIndex())
+	return t.shareIndex()
 }
 
 // Link points the worktree at dir to its git folder, for whoever runs git in

@@ -25,7 +25,8 @@ var settings = []string{
 	"core.ignoreStat=false", "core.trustCtime=true", "core.checkStat=default", // miss no edit
 	"core.splitIndex=false", "core.untrackedCache=false", "index.sparse=false", // an index is one whole file
 	"core.safecrlf=false", "core.quotePath=false", "submodule.recurse=false",
-	"checkout.workers=0", "gc.auto=0", "maintenance.auto=false", "user.useConfigOnly=true",
+	"checkout.workers=0", "checkout.thresholdForParallelism=400",
+	"gc.auto=0", "maintenance.auto=false", "user.useConfigOnly=true",
 }
 
 // keptVariables are the GIT_ variables that describe the user rather than one

@@ -2,7 +2,6 @@ package worktree
 
 import (
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -91,75 +90,4 @@ func (r Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 		return "", nil
 	}
 	return base, err
-}
-
-// Landed reports whether the work up to tip is safe without its job's branch:
-// another branch contains it, or one of the targets took its changes in a
-// squash or a rebase.
-func (r Repo) Landed(ctx context.Context, tip string, targets ...string) (bool, error) {
-	targets = slices.Compact(slices.DeleteFunc(targets, func(t string) bool { return t == "" }))
-	for _, target := range targets {
-		if merged, _ := r.Contains(ctx, target, tip); merged { // a target that is gone contains nothing
-			return true, nil
-		}
-	}
-	holders, err := r.git("for-each-ref", "--format=%(refname)", "--contains="+tip, Heads, "refs/remotes/").lines(ctx)
-	if err != nil {
-		return false, err
-	}
-	if slices.ContainsFunc(holders, func(ref string) bool { return !strings.Contains(ref, "/"+job.BranchPrefix) }) {
-		return true, nil
-	}
-	trial, done, err := r.Trial()
-	if err != nil {
-		return false, err
-	}
-	defer done()
-	for _, target := range targets {
-		if squashed, err := trial.squashed(ctx, tip, target); squashed || err != nil {
-			return squashed, err
-		}
-	}
-	return false, nil
-}
-
-// Took reports whether target has the work up to tip, by a merge, a squash or a rebase.
-func (r Repo) Took(ctx context.Context, target, tip string) (bool, error) {
-	if merged, err := r.Contains(ctx, target, tip); merged || err != nil {
-		return merged, err
-	}
-	return r.squashed(ctx, tip, target)
-}
-
-// squashed looks for a commit of the target to which merging tip adds nothing.
-// That is usually its newest, unless the same lines have been changed since.
-func (r Repo) squashed(ctx context.Context, tip, target string) (bool, error) {
-	const mostCommits, mostPaths = 30, 100
-	newest, err := r.Commit(ctx, target)
-	if newest == "" {
-		return false, err
-	}
-	fork, err := r.MergeBase(ctx, newest, tip)
-	if fork == "" || fork == newest {
-		return false, err
-	}
-	changes, err := r.Changes(ctx, fork, tip)
-	if err != nil || len(changes) == 0 {
-		return false, err
-	}
-	args := append([]string{"rev-list", "--first-parent", "--reverse", fork + ".." + newest, "--"}, Paths(changes[:min(len(changes), mostPaths)])...)
-	touching, err := r.git(args...).with("GIT_LITERAL_PATHSPECS=1").lines(ctx)
-	if len(touching) == 0 {
-		return false, err
-	}
-	for _, commit := range append([]string{newest}, touching[:min(len(touching), mostCommits)]...) {
-		merged, err := r.Merge(ctx, commit, tip)
-		if err != nil {
-			return false, err
-		}
-		if tree, err := r.treeOf(ctx, commit); err != nil || merged.Clean && tree == merged.Tree {
-			return err == nil, err
-		}
-	}
-	return false, nil
 }

@@ -11,8 +11,7 @@ import (
 )
 
 // Scratch is a throw-away tree in which git works, but which the repository
-// does not list among its worktrees, so that making one takes no lock and a
-// crash leaves nothing there.
+// does not list among its worktrees, so that a crash leaves nothing there.
 type Scratch struct {
 	Tree
 	kept    PathSet // untracked, and part of the setting up
@@ -21,21 +20,10 @@ type Scratch struct {
 
 // NewScratch makes an empty scratch tree under dir. If like names a worktree's
 // git folder, it has the same sparse patterns.
-func (r Repo) NewScratch(dir, like string) (*Scratch, error) {
+func (r Repo) NewScratch(ctx context.Context, dir, like string) (*Scratch, error) {
 	gitDir := filepath.Join(dir, "git")
 	s := &Scratch{Tree: Tree{Repo: r, Dir: filepath.Join(dir, "tree"), GitDir: gitDir, Private: gitDir}, kept: PathSet{}, holders: PathSet{}}
-	err := errors.Join(
-		os.MkdirAll(s.Dir, 0o755),
-		os.MkdirAll(filepath.Join(gitDir, "info"), 0o700),
-		os.WriteFile(filepath.Join(gitDir, "commondir"), []byte(r.Common+"\n"), 0o600),
-		os.WriteFile(filepath.Join(gitDir, "HEAD"), []byte("ref: refs/heads/.invalid\n"), 0o600),
-	)
-	for _, name := range []string{"config.worktree", "info/sparse-checkout"} {
-		if from := filepath.Join(like, name); err == nil && like != "" && exists(from) {
-			err = copyFile(from, filepath.Join(gitDir, name))
-		}
-	}
-	return s, err
+	return s, errors.Join(os.MkdirAll(s.Dir, 0o755), r.makeGitDir(ctx, gitDir, r.Common, like))
 }
 
 // Show makes the tree hold commit, what Keep noted, and nothing else. Paths in
@@ -122,10 +110,7 @@ func (s *Scratch) untracked(ctx context.Context) ([]string, error) {
 }
 
 func (s *Scratch) detach(ctx context.Context, commit string) error {
-	if !exists(filepath.Join(s.Common, "reftable")) {
-		return os.WriteFile(filepath.Join(s.GitDir, "HEAD"), []byte(commit+"\n"), 0o600)
-	}
-	if err := os.MkdirAll(filepath.Join(s.GitDir, "reftable"), 0o700); err != nil {
+	if err := s.writeHead(s.GitDir, commit); err != nil || !s.usesReftable() {
 		return err
 	}
 	return s.trusted("update-ref", "--no-deref", "HEAD", commit).run(ctx)

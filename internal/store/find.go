@@ -109,7 +109,7 @@ func (s *Store) InState(project string, state job.State) ([]*job.Job, error) {
 	if state.Active() {
 		return s.Active(project)
 	}
-	return s.jobs(`WHERE project = ? AND (state = ? OR finished_at = 0) ORDER BY seq`, project, state)
+	return s.jobs(`INDEXED BY jobs_by_state WHERE project = ? AND state IN (?, 'queued', 'running') ORDER BY seq`, project, state)
 }
 
 // Active returns a project's queued and running jobs.

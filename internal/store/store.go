@@ -198,3 +198,13 @@ func (s *Store) Close() {
 	}
 	s.db.Close()
 }
+
+// Leave is Close for a process that is about to exit while someone waits for
+// it. Closing moves the WAL into the database, which takes two syncs now and
+// two more at the next write; so a short WAL is left for a supervisor to move.
+func (s *Store) Leave() {
+	const short = 128 << 10
+	if wal, err := os.Stat(s.Home.database() + "-wal"); err != nil || wal.Size() > short {
+		s.Close()
+	}
+}

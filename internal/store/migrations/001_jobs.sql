@@ -32,6 +32,7 @@ CREATE TABLE jobs (
 
 -- The partial indexes keep everyday queries from growing with history.
 CREATE INDEX jobs_by_project ON jobs (project);
+CREATE INDEX jobs_by_state ON jobs (project, state);
 CREATE INDEX jobs_by_ending ON jobs (substr(id, -4));
 CREATE INDEX jobs_active ON jobs (project, ticket) WHERE finished_at = 0;
 CREATE INDEX jobs_open ON jobs (project) WHERE harvested = 0;
