@@ -96,9 +96,7 @@ func (c *call) attend(ctx context.Context, kind job.Kind, from int64, start func
 	if c.Bool("background") {
 		return nil, c.view.Receipts([]job.Receipt{receipt}, false)
 	}
-	for _, warning := range receipt.Warnings {
-		c.view.Notice(warning)
-	}
+	c.view.Warnings([]job.Receipt{receipt})
 
 	var result *job.Result
 	ended := make(chan struct{})

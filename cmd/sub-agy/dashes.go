@@ -12,6 +12,9 @@ import (
 // such as "- an item" or a plan that opens with "---", behind a "--". Left where
 // it is, the library would refuse it, or take every later flag for text.
 func shieldText(app *cli.Command, args []string) []string {
+	if args[len(args)-1] == completionFlag { // moved from the end, it would let a half-typed command run
+		return args
+	}
 	var front, text []string
 	cmd := app
 	for i := 0; i < len(args); i++ {

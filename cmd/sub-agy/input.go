@@ -44,6 +44,11 @@ func (c *call) locate(name string) string {
 	return name
 }
 
+func (c *call) isFile(name string) bool {
+	info, err := os.Stat(c.locate(name))
+	return err == nil && info.Mode().IsRegular()
+}
+
 // readFile returns the text of a file, or of stdin for "-".
 func (c *call) readFile(name string) (string, error) {
 	var r io.Reader = os.Stdin
@@ -53,6 +58,9 @@ func (c *call) readFile(name string) (string, error) {
 			return "", job.Errorf(job.ExitFailure, "cannot read %s: %v", name, errors.Unwrap(err)).Hintf("Check the path.")
 		}
 		defer f.Close()
+		if info, err := f.Stat(); err == nil && info.IsDir() {
+			return "", job.Errorf(job.ExitFailure, "cannot read %s: it is a folder", name).Hintf("Name a file in it.")
+		}
 		r = f
 	}
 	text, err := plan.Read(r)

@@ -13,7 +13,6 @@ import (
 
 	"github.com/urfave/cli/v3"
 
-	"subagy/internal/config"
 	"subagy/internal/job"
 	"subagy/internal/view"
 	"subagy/supervisor"
@@ -82,58 +81,25 @@ func newApp() *cli.Command {
 			&cli.BoolFlag{Name: "pretty", Usage: "print for people (the default on a terminal)"},
 			&cli.BoolFlag{Name: "version", Usage: "print the version", Local: true},
 		},
-		Commands:              commands(),
-		Action:                noCommand,
-		HideVersion:           true,
-		EnableShellCompletion: true,
-		ConfigureShellCompletionCommand: func(cmd *cli.Command) {
-			cmd.Hidden, cmd.Category, cmd.Usage = false, upkeep, "Print the completion script for bash, zsh or fish"
-			cmd.Description = "It completes commands, flags, and job ids with their titles. Bash needs its bash-completion package.\n" +
-				examples("source <(sub-agy completion bash)", "source <(sub-agy completion zsh)", "sub-agy completion fish | source")
-			cmd.Commands = slices.DeleteFunc(cmd.Commands, func(shell *cli.Command) bool { return shell.Name == "pwsh" })
-			cmd.OnUsageError, cmd.HideHelpCommand = usageError, true
-		},
-		OnUsageError:   usageError,
-		ExitErrHandler: func(context.Context, *cli.Command, error) {},
+		Commands:                        commands(),
+		Action:                          noCommand,
+		HideVersion:                     true,
+		EnableShellCompletion:           true,
+		ConfigureShellCompletionCommand: configureCompletion,
+		ShellComplete:                   completer(nil),
+		OnUsageError:                    usageError,
+		ExitErrHandler:                  func(context.Context, *cli.Command, error) {},
 	}
-	var adopt func([]*cli.Command)
-	adopt = func(commands []*cli.Command) {
-		for _, cmd := range commands {
-			// An argument may be the word "help", and a check may hold a comma.
-			cmd.OnUsageError, cmd.HideHelpCommand, cmd.DisableSliceFlagSeparator = usageError, true, true
-			adopt(cmd.Commands)
-		}
-	}
-	adopt(app.Commands)
+	adopt(app.Commands...)
 	return app
 }
 
-func noCommand(_ context.Context, cmd *cli.Command) error {
-	if cmd.Bool("version") {
-		_, err := fmt.Printf("sub-agy %s\n", version())
-		return err
+// adopt gives commands, and theirs, the behaviour that all share.
+func adopt(commands ...*cli.Command) {
+	for _, cmd := range commands {
+		// An argument may be the word "help", and a check may hold a comma.
+		cmd.OnUsageError, cmd.HideHelpCommand, cmd.DisableSliceFlagSeparator = usageError, true, true
+		cmd.ShellComplete = completer(cmd.ShellComplete)
+		adopt(cmd.Commands...)
 	}
-	if !cmd.Args().Present() {
-		return errors.Join(cli.ShowRootCommandHelp(cmd), exitStatus(job.ExitUsage))
-	}
-	var names []string
-	for _, known := range cmd.VisibleCommands() {
-		names = append(names, known.Names()...)
-	}
-	unknown := job.Errorf(job.ExitUsage, "unknown command %q", cmd.Args().First())
-	if cmd.Args().First() == "merge" {
-		return unknown.Hintf("Merging is yours to do: git merge agy/ID")
-	}
-	if near, ok := config.Nearest(cmd.Args().First(), names); ok {
-		return unknown.Hintf("Did you mean %s?", near)
-	}
-	return unknown.Hintf("See: sub-agy --help")
-}
-
-func usageError(_ context.Context, cmd *cli.Command, err error, _ bool) error {
-	return usage(cmd, "%v", err)
-}
-
-func usage(cmd *cli.Command, format string, args ...any) *job.Error {
-	return job.Errorf(job.ExitUsage, format, args...).Hintf("See: %s --help", cmd.FullName())
 }

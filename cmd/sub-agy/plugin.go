@@ -20,7 +20,7 @@ import (
 func pluginCommand() *cli.Command {
 	verb := func(name, usage string, flags ...cli.Flag) *cli.Command {
 		return &cli.Command{
-			Name: name, Usage: usage, ArgsUsage: "[claude|codex|kimi|skill]...",
+			Name: name, Usage: usage, ArgsUsage: "[claude|codex|kimi|skill]...", ShellComplete: completeHosts,
 			Flags: append(flags, &cli.StringFlag{Name: "dir", Usage: "the `DIR` that holds SKILL.md, for the host \"skill\"", TakesFile: true}),
 			// Not act: the plugins need neither the jobs nor a valid config.
 			Action: func(ctx context.Context, cmd *cli.Command) error {

@@ -42,6 +42,12 @@ func runReview(ctx context.Context, c *call, kind job.Kind) error {
 			return err
 		}
 	}
+	// An id taken for the focus would have something else reviewed, and perhaps approved.
+	if word := c.Args().First(); len(word) >= len("k3x9") {
+		if _, err := c.jobs.Find(ctx, c.dir(), word); err == nil && !c.IsSet("job") {
+			return job.Errorf(job.ExitUsage, "%s is a job, but an argument is what to focus on", word).Hintf("Use: sub-agy %s --job %s", kind, word)
+		}
+	}
 	req, err := c.opinion(kind)
 	if err != nil {
 		return err

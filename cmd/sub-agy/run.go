@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ func runCommand() *cli.Command {
 		Usage: "Start a job for each plan, in the background",
 		Description: examples(
 			"sub-agy run --plan plan.md",
-			"sub-agy run --plan api.md --plan ui.md --wait",
+			"sub-agy run --plan plans/*.md --wait",
 			`sub-agy run "Fix the date picker" --check "npm test"`,
 		),
 		Flags: slices.Concat([]cli.Flag{
@@ -107,15 +106,16 @@ func (c *call) prepare(ctx context.Context, req supervisor.Request) (*supervisor
 // plans reads the plans from wherever the command line has them.
 func (c *call) plans() ([]supervisor.Source, error) {
 	files, args := c.StringSlice("plan"), c.Args().Slice()
+	for len(files) > 0 && len(args) > 0 && c.isFile(args[0]) { // as a shell expands --plan *.md
+		files, args = append(files, args[0]), args[1:]
+	}
 	if len(args) > 0 && (len(files) > 0 || c.IsSet("text")) {
-		return nil, job.Errorf(job.ExitUsage, "unexpected argument %q", args[0]).Hintf("Give each plan file its own --plan.")
+		return nil, job.Errorf(job.ExitUsage, "unexpected argument %q", args[0]).Hintf("Give plan files after --plan, or else the task as one text.")
 	}
 	if file, ok := c.fileArgument(args); ok {
 		files = []string{file}
-	} else if len(args) > 0 {
-		if info, err := os.Stat(c.locate(args[0])); err == nil && info.Mode().IsRegular() && len(args) == 1 {
-			return nil, job.Errorf(job.ExitUsage, "%s is a file, but an argument is the plan's own text", args[0]).Hintf("Use: sub-agy run --plan %s", args[0])
-		}
+	} else if len(args) > 0 && !slices.ContainsFunc(args, func(arg string) bool { return !c.isFile(arg) }) {
+		return nil, job.Errorf(job.ExitUsage, "%s is a file, but an argument is the plan's own text", args[0]).Hintf("Use: sub-agy run --plan %s", strings.Join(args, " "))
 	}
 	if len(files) == 0 {
 		text := c.String("text") + strings.Join(args, " ")
@@ -160,11 +160,9 @@ func (c *call) queued(ctx context.Context, receipts []job.Receipt, many bool) er
 
 // queuedJobs gives the receipts' warnings, and returns their jobs.
 func (c *call) queuedJobs(ctx context.Context, receipts []job.Receipt) ([]*job.Job, error) {
+	c.view.Warnings(receipts)
 	jobs := make([]*job.Job, len(receipts))
 	for i, receipt := range receipts {
-		for _, warning := range receipt.Warnings {
-			c.view.Notice(warning)
-		}
 		var err error
 		if jobs[i], err = c.jobs.Refresh(ctx, &job.Job{ID: receipt.JobID}); err != nil {
 			return nil, err

@@ -15,7 +15,8 @@ import (
 const RepoFile = ".subagy.toml"
 
 var (
-	builtInAgents = []string{"agy", "gemini", "codex", "claude"}
+	// BuiltInAgents are the back ends that need no [agents.NAME] table.
+	BuiltInAgents = []string{"agy", "gemini", "codex", "claude"}
 	repoKeys      = []string{"checks", "setup"}
 	userKeys      = []string{
 		"default_agent", "default_model", "default_effort", "default_timeout",
@@ -135,7 +136,7 @@ func (c *Config) setAgent(s setting) (err error) {
 func (c *Config) checkAgent(s setting) error {
 	switch {
 	case s.key[0] == "default_agent":
-		known := slices.Concat(builtInAgents, slices.Sorted(maps.Keys(c.Agents)))
+		known := slices.Concat(BuiltInAgents, slices.Sorted(maps.Keys(c.Agents)))
 		if slices.Contains(known, c.DefaultAgent) {
 			return nil
 		}

@@ -203,7 +203,7 @@ func TestParseDuration(t *testing.T) {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
 	}
-	for text, want := range map[string]string{"30": "write 30s, 30m or 30h", "-1s": "negative", "": "not a duration", "999999d": "not a duration"} {
+	for text, want := range map[string]string{"30": "write 30s, 30m, 30h or 30d", "-1s": "negative", "": "not a duration", "999999d": "not a duration"} {
 		if _, err := ParseDuration(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}

@@ -27,7 +27,7 @@ func ParseDuration(s string) (time.Duration, error) {
 	case err == nil:
 		return d, nil
 	case notNumber == nil:
-		return 0, fmt.Errorf("%q has no unit; write %[1]ss, %[1]sm or %[1]sh", shown)
+		return 0, fmt.Errorf("%q has no unit; write %[1]ss, %[1]sm, %[1]sh or %[1]sd", shown)
 	}
 	return 0, fmt.Errorf("%q is not a duration such as 90s, 30m, 1h30m or 2d", shown)
 }

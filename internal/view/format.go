@@ -142,6 +142,15 @@ func shorten[T any](items []T, id func(T) string) shortIDs {
 	return shared
 }
 
+// ShortIDs returns the jobs' ids as a table of them would show them.
+func ShortIDs(jobs []*job.Job) []string {
+	ids := make([]string, len(jobs))
+	for i, j := range jobs {
+		ids[i] = j.ID
+	}
+	return shorten(ids, func(id string) string { return id }).all(ids)
+}
+
 // of returns the shortest ending that tells id from the others on the page.
 func (shared shortIDs) of(id string) string {
 	for _, n := range []int{randomEnding, timedEnding} {

@@ -34,6 +34,20 @@ func (v *View) Receipts(r []job.Receipt, many bool) error {
 	})
 }
 
+// Warnings gives the receipts' warnings as notices. One that all the jobs have
+// is given once, and any other names its job.
+func (v *View) Warnings(r []job.Receipt) {
+	for i, one := range r {
+		for _, warning := range one.Warnings {
+			if slices.ContainsFunc(r, func(other job.Receipt) bool { return !slices.Contains(other.Warnings, warning) }) {
+				v.Notice(`"` + Clean(one.Title) + `": ` + warning)
+			} else if i == 0 {
+				v.Notice(warning)
+			}
+		}
+	}
+}
+
 func (p *page) receipt(r job.Receipt, ids shortIDs) {
 	round := ""
 	if r.Round > 1 {
