@@ -85,6 +85,28 @@ func TestManualsPlansAreRead(t *testing.T) {
 	}
 }
 
+func TestManualUsesRealCommands(t *testing.T) {
+	var lines []example
+	inline := regexp.MustCompile("`(sub-agy [^`]+)`")
+	for path, text := range manual(t) {
+		for _, match := range inline.FindAllStringSubmatch(text, -1) {
+			lines = append(lines, example{page: path, text: match[1]})
+		}
+	}
+	for _, block := range examplesIn(t, ".md", "sh") {
+		for _, line := range regexp.MustCompile(`(?m)^sub-agy .*`).FindAllString(block.text, -1) {
+			lines = append(lines, example{page: block.page, text: line})
+		}
+	}
+	// A comment, a pipe or a synopsis's placeholder ends the arguments.
+	rest, quoted := regexp.MustCompile(` +([#|&(\[].*|COMMAND)$`), regexp.MustCompile(`"[^"]*"`)
+	for _, line := range lines {
+		if _, err := parseLine(rest.ReplaceAllString(quoted.ReplaceAllString(line.text, "TEXT"), "")); err != nil {
+			t.Errorf("%s: %s: %v", line.page, line.text, err)
+		}
+	}
+}
+
 func TestManualsSettingsAreRead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), config.RepoFile)
 	t.Setenv(config.PathVariable, path)

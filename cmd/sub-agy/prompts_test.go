@@ -47,6 +47,7 @@ func parseLine(line string) (reached *cli.Command, err error) {
 		}
 	}
 	disarm(app)
+	app.ConfigureShellCompletionCommand = disarm // which the library adds on running
 	words := strings.Fields(line)
 	if i := slices.Index(words, "N"); i >= 0 {
 		words[i] = "1"
