@@ -56,15 +56,17 @@ func (p *Prepared) Dispatch(ctx context.Context) ([]job.Receipt, error) {
 		p.undo(ctx)
 		return nil, err
 	}
+
+	// The warnings come first, since the search for edits would take three times
+	// as long beside a supervisor that is filling its tree.
+	var receipts []job.Receipt
+	for _, d := range p.drafts {
+		receipts = append(receipts, s.receipt(d.job, p.warnings(d)))
+	}
 	for _, st := range starts {
 		if err := s.launch(st); err != nil {
 			return nil, err
 		}
-	}
-
-	var receipts []job.Receipt
-	for _, d := range p.drafts {
-		receipts = append(receipts, s.receipt(d.job, p.warnings(d)))
 	}
 	return receipts, nil
 }

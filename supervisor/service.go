@@ -81,11 +81,6 @@ func (s *Service) Project(ctx context.Context, dir string) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.ProjectOf(ctx, checkout)
-}
-
-// ProjectOf is Project for a checkout that has been found.
-func (s *Service) ProjectOf(ctx context.Context, checkout *worktree.Checkout) (*Project, error) {
 	p := &Project{checkout, checkout.Project()}
 	if known, err := s.Store.Knows(p.Key); err != nil || known || p.Plain {
 		return p, err
@@ -111,6 +106,20 @@ func (s *Service) ProjectOf(ctx context.Context, checkout *worktree.Checkout) (*
 	return p, err
 }
 
+// ProjectKey is Project for a caller that needs only the key. In the main
+// checkout of a repository that has jobs, that takes no git.
+func (s *Service) ProjectKey(ctx context.Context, dir string) (string, error) {
+	nearest := worktree.NearestGit(dir)
+	if known, err := s.Store.Knows(nearest); err != nil || known {
+		return nearest, err
+	}
+	p, err := s.Project(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	return p.Key, nil
+}
+
 // movedJob returns a job whose branch is in p although its repository was elsewhere, or nil.
 func (s *Service) movedJob(ctx context.Context, p *Project) (*job.Job, error) {
 	branches, err := p.JobBranches(ctx, "")
@@ -134,14 +143,14 @@ func (s *Service) Find(ctx context.Context, dir, name string) (*job.Job, error) 
 	if j, err := s.Store.Job(name); err == nil && exists(j.Project) {
 		return s.settled(ctx, j)
 	}
-	p, err := s.Project(ctx, dir)
+	project, err := s.ProjectKey(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
 	var found []*job.Job
 	switch {
 	case name == "":
-		if found, err = s.Store.Latest(p.Key, 1); err == nil && len(found) == 0 {
+		if found, err = s.Store.Latest(project, 1); err == nil && len(found) == 0 {
 			return nil, job.Errorf(job.ExitNoJob, "this project has no jobs").Hintf("Start one: sub-agy run --plan FILE")
 		}
 	case job.IsID(name):
@@ -150,7 +159,7 @@ func (s *Service) Find(ctx context.Context, dir, name string) (*job.Job, error) 
 			found = append(found, j)
 		}
 	default:
-		found, err = s.Store.Ending(p.Key, name)
+		found, err = s.Store.Ending(project, name)
 	}
 	switch {
 	case err != nil && !errors.Is(err, store.ErrNoJob):

@@ -49,7 +49,7 @@ func Find(ctx context.Context, dir string) (*Checkout, error) {
 	}
 	answers := strings.Split(out, "\n")
 	if len(answers) < 3 {
-		if c.Plain = !insideGit(real); c.Plain {
+		if c.Plain = NearestGit(real) == ""; c.Plain {
 			return c, nil
 		}
 		return nil, job.Errorf(job.ExitNoRepository, "cannot use the repository at %s: %v", real, err).
@@ -82,20 +82,26 @@ func Find(ctx context.Context, dir string) (*Checkout, error) {
 	return c, nil
 }
 
-// insideGit tells a repository that git refuses from no repository at all.
-func insideGit(dir string) bool {
-	ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES"))
-	for {
-		info, err := os.Stat(filepath.Join(dir, ".git"))
-		if err == nil && (!info.IsDir() || exists(filepath.Join(dir, ".git", "HEAD"))) {
-			return true
+// NearestGit returns the path of the .git file or folder that is in dir or
+// closest above it, or "". It tells a repository that git refuses from no
+// repository at all, and starts no git.
+func NearestGit(dir string) string {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	for ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES")); err == nil; {
+		path := filepath.Join(dir, ".git")
+		if info, err := os.Stat(path); err == nil && (!info.IsDir() || exists(filepath.Join(path, "HEAD"))) {
+			return path
 		}
 		parent := filepath.Dir(dir)
 		if parent == dir || slices.Contains(ceilings, parent) {
-			return false
+			break
 		}
 		dir = parent
 	}
+	return ""
 }
 
 // CurrentBranch returns the full name of the branch checked out at r.Root, or "" if there is none.

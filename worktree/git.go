@@ -104,7 +104,7 @@ func (c *call) stream(ctx context.Context, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	args := slices.Clone(c.options)
+	var args []string
 	for _, setting := range settings {
 		args = append(args, "-c", setting)
 	}
@@ -121,7 +121,7 @@ func (c *call) stream(ctx context.Context, stdout io.Writer) error {
 	}
 	stderr := proc.NewEnds(2000)
 	code, err := proc.Run(ctx, proc.Command{
-		Path: path, Args: append(args, c.args...), Dir: c.dir,
+		Path: path, Args: slices.Concat(args, c.options, c.args), Dir: c.dir,
 		Env:   env.With("LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0").With(c.env...),
 		Stdin: c.stdin, Stdout: stdout, Stderr: stderr,
 		Sandbox: c.sandbox, NoSweep: c.sandbox == nil,

@@ -32,6 +32,7 @@ func (r Repo) git(args ...string) *call {
 func (r Repo) storing(c *call) *call {
 	if r.objects != "" {
 		c.with("GIT_OBJECT_DIRECTORY=" + r.objects)
+		c.options = append(c.options, "-c", "core.fsync=none") // they are about to be thrown away
 	}
 	return c
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"sync"
 	"syscall"
 	"time"
 
@@ -18,7 +17,6 @@ import (
 	"subagy/internal/proc"
 	"subagy/internal/view"
 	"subagy/supervisor"
-	"subagy/worktree"
 )
 
 // call is one run of a command: its flags, the user's jobs, and where its output goes.
@@ -26,8 +24,6 @@ type call struct {
 	*cli.Command
 	jobs *supervisor.Service
 	view *view.View
-
-	checkout func() (*worktree.Checkout, error) // of --cwd, found once
 }
 
 type handler func(context.Context, *call) error
@@ -42,10 +38,6 @@ func action(h handler, isText func(*cli.Command) bool) cli.ActionFunc {
 	return func(ctx context.Context, cmd *cli.Command) error {
 		asJSON := cmd.Bool("json")
 		c := &call{Command: cmd, view: view.New(os.Stdout, os.Stderr, view.Detect(os.Stdout, asJSON, cmd.Bool("pretty") || isText(cmd) && !asJSON))}
-		c.checkout = sync.OnceValues(func() (*worktree.Checkout, error) { return worktree.Find(ctx, c.dir()) })
-		if !cmd.Args().Present() { // with no id it will want the project, so git runs while the store opens
-			go c.checkout() //nolint:errcheck // project gets the outcome
-		}
 		var err error
 		if cmd.ArgsUsage == "" && cmd.Args().Present() {
 			err = usage(cmd, "%s takes no argument, but got %q", cmd.Name, cmd.Args().First())
@@ -64,11 +56,7 @@ func action(h handler, isText func(*cli.Command) bool) cli.ActionFunc {
 func (c *call) dir() string { return cmp.Or(c.String("cwd"), ".") }
 
 func (c *call) project(ctx context.Context) (*supervisor.Project, error) {
-	checkout, err := c.checkout()
-	if err != nil {
-		return nil, err
-	}
-	return c.jobs.ProjectOf(ctx, checkout)
+	return c.jobs.Project(ctx, c.dir())
 }
 
 // job finds the job that the first argument names.
@@ -115,11 +103,11 @@ func (c *call) named(ctx context.Context) ([]*job.Job, error) {
 
 // query runs one of the store's queries for the project's jobs.
 func (c *call) query(ctx context.Context, find func(project string) ([]*job.Job, error), keep func(*job.Job) bool) ([]*job.Job, error) {
-	p, err := c.project(ctx)
+	project, err := c.jobs.ProjectKey(ctx, c.dir())
 	if err != nil {
 		return nil, err
 	}
-	jobs, err := find(p.Key)
+	jobs, err := find(project)
 	if err != nil {
 		return nil, err
 	}
