@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"time"
 
 	"subagy/internal/agent"
+	"subagy/internal/config"
 	"subagy/internal/job"
 	"subagy/internal/store"
 	"subagy/worktree"
@@ -51,6 +53,14 @@ func (s *Service) Continue(ctx context.Context, j *job.Job, f Followup) (job.Rec
 		return job.Receipt{}, err
 	}
 	spec.Model, spec.Effort, spec.Timeout = cmp.Or(f.Model, spec.Model), cmp.Or(f.Effort, spec.Effort), *cmp.Or(f.Timeout, &spec.Timeout)
+	// A setup that the user has mended applies at once. The checks stay those that the job was given.
+	if j.Mode == job.InWorktree && exists(filepath.Join(j.Root, config.RepoFile)) {
+		repo, err := config.LoadRepo(j.Root)
+		if err != nil {
+			return job.Receipt{}, err
+		}
+		spec.Setup = repo.Setup
+	}
 	worker, err := agent.Find(j.Agent, s.config)
 	if err == nil {
 		err = worker.Validate(spec.Model, spec.Effort)

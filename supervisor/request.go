@@ -195,9 +195,6 @@ func (p *Prepared) draft(cfg *config.Config, source Source, shared common) (*dra
 	if req.Resume != nil {
 		d.job.Work.Conversation, d.job.Work.Spent = req.Resume.Work.Conversation, req.Resume.Work.Spent
 	}
-	for slices.ContainsFunc(p.drafts, func(other *draft) bool { return other.job.ID == d.job.ID }) || exists(string(p.service.Home.Job(d.job.ID))) {
-		d.job.ID = job.NewID(now)
-	}
 	if req.Mode == job.InWorktree {
 		work := &d.job.Work
 		work.Worktree, work.Branch, work.Target = p.service.Home.Worktree(d.job.ID), job.BranchPrefix+d.job.ID, shared.target

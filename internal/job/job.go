@@ -3,10 +3,12 @@
 package job
 
 import (
-	"crypto/rand"
+	"os"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -175,9 +177,15 @@ func (j *Job) Prefix() string {
 	return strings.Trim(filepath.ToSlash(strings.TrimPrefix(j.Dir, j.Root)), "/")
 }
 
-// NewID returns an id of the form j-YYYYMMDD-HHMMSS-xxxx.
+var idsMade atomic.Uint64
+
+// NewID returns an id of the form j-YYYYMMDD-HHMMSS-xxxx. Random endings would
+// collide in a burst of dispatches. These differ within a second for nearby
+// process ids and for the 257 that a process may need, and are then shuffled.
 func NewID(now time.Time) string {
-	return now.UTC().Format("j-20060102-150405-") + strings.ToLower(rand.Text()[:4])
+	const endings, perProcess, shuffle = 36 * 36 * 36 * 36, 257, 1_038_061 // the last shares no factor with the first
+	n := (uint64(now.Unix())*104_729 + uint64(os.Getpid())*perProcess + idsMade.Add(1)) % endings
+	return now.UTC().Format("j-20060102-150405-") + strconv.FormatUint(endings+n*shuffle%endings, 36)[1:]
 }
 
 var idPattern = regexp.MustCompile(`^j-\d{8}-\d{6}-[a-z0-9]{4}$`)
