@@ -29,7 +29,7 @@ deb() {
 	install -D -m 644 "$1/completions/sub-agy.zsh" "$root/usr/share/zsh/vendor-completions/_sub-agy"
 	install -D -m 644 "$1/completions/sub-agy.fish" "$root/usr/share/fish/vendor_completions.d/sub-agy.fish"
 	mkdir -p "$root/usr/share/doc/sub-agy" "$root/DEBIAN"
-	cp -R "$1/README.md" "$1/CHANGELOG.md" "$1/docs" "$root/usr/share/doc/sub-agy"
+	cp -R "$1/README.md" "$1/CHANGELOG.md" "$1/docs" "$1/schemas" "$root/usr/share/doc/sub-agy"
 	cat >"$root/DEBIAN/control" <<-END
 		Package: sub-agy
 		Version: $version
@@ -48,6 +48,8 @@ for os in linux darwin; do
 		name=sub-agy_${version}_${os}_$arch
 		(export GOOS=$os GOARCH=$arch && build "$stage/$name/sub-agy")
 		cp -R README.md CHANGELOG.md docs "$stage/completions" "$stage/$name"
+		mkdir "$stage/$name/schemas"
+		cp schemas/*.json "$stage/$name/schemas"
 		tar -C "$stage" -czf "dist/$name.tar.gz" "$name"
 		if [ $os = linux ]; then deb "$stage/$name" $arch; fi
 	done

@@ -12,7 +12,8 @@ import (
 	"subagy/internal/timing"
 )
 
-const usualHistory = 20
+// How many rounds are read unless the user says, so that neither grows with history.
+const usualHistory, usualStats = 20, 1000
 
 func timingCommand() *cli.Command {
 	return &cli.Command{
@@ -23,7 +24,7 @@ func timingCommand() *cli.Command {
 			&cli.BoolFlag{Name: "history", Usage: "list the project's latest rounds (the default)"},
 			&cli.BoolFlag{Name: "stats", Usage: "give percentiles over them"},
 			&cli.StringFlag{Name: "kind", Usage: "only this `KIND` of job: run, ask, review, adversarial-review or rescue"},
-			&cli.IntFlag{Name: "last", Usage: "only the last `N` rounds", DefaultText: "20, or all for --stats"},
+			&cli.IntFlag{Name: "last", Usage: "only the last `N` rounds", DefaultText: "20, or 1000 for --stats"},
 			&cli.StringFlag{Name: "since", Usage: "only the last `DURATION`, or from a date like 2027-01-31"},
 		},
 		ShellComplete: completeJobs,
@@ -74,7 +75,10 @@ func projectTiming(ctx context.Context, c *call) error {
 		return usage(c.Command, "unknown kind %q", history.Kind)
 	case c.IsSet("last") && history.Last < 1:
 		return usage(c.Command, "--last must be at least 1")
-	case !c.IsSet("last") && !c.Bool("stats"):
+	case c.IsSet("last") || c.IsSet("since"):
+	case c.Bool("stats"):
+		history.Last = usualStats
+	default:
 		history.Last = usualHistory
 	}
 	if history.Since, err = c.since(); err != nil {
