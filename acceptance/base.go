@@ -22,15 +22,12 @@ func exited(c job.Check) string {
 	return fmt.Sprintf("`%s` exited %d", job.Clip(c.Command, 200), c.ExitCode)
 }
 
-// setUp reports whether a trial got as far as its checks.
-func (j *judge) setUp(ran []job.Check) bool { return ran[0].Command == j.commands[0].Line }
-
 // compareBase turns each failed check into a problem, saying how it fares on the base.
 func (j *judge) compareBase(ctx context.Context) error {
-	if firstFailed(j.Checks) == nil {
+	if j.onHead.Failed() == nil {
 		return nil
 	}
-	if !j.setUp(j.Checks) {
+	if j.onHead.SetupFailed {
 		problem := j.find(job.CheckFailed, "the job's commit could not be set up for its checks: %s", exited(j.Checks[0]))
 		if fault := site.Diagnose(j.Checks[0]); fault != "" {
 			problem.Hint, j.hopeless = fault.Hint(), true
@@ -117,18 +114,18 @@ func (j *judge) onBase(ctx context.Context) ([]*store.BaseCheck, error) {
 		return known, nil
 	}
 
-	ran := j.Checks
+	ran := j.onHead
 	if j.Head != j.Base {
 		if ran, err = j.Lab.Check(ctx, j.trial(j.Base, "base", j.commands[:needed])); err != nil {
 			return nil, err
 		}
 	}
 	for i, command := range j.commands[:needed] {
-		if !j.setUp(ran) { // which may not last
+		if ran.SetupFailed { // which may not last
 			known[i] = &store.BaseCheck{}
 			continue
 		}
-		known[i] = &store.BaseCheck{Passed: ran[i].Passed, Fault: string(site.Diagnose(ran[i]))}
+		known[i] = &store.BaseCheck{Passed: ran.Checks[i].Passed, Fault: string(site.Diagnose(ran.Checks[i]))}
 		if err := j.Store.PutBaseCheck(key(command), *known[i]); err != nil {
 			return nil, err
 		}

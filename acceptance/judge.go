@@ -62,7 +62,8 @@ type judge struct {
 	job.Judgement
 	commands []site.Command
 	scope    plan.Scope
-	hopeless bool // another round would not help, or could do harm
+	onHead   Outcome // of the checks on the work itself
+	hopeless bool    // another round would not help, or could do harm
 }
 
 func (j *judge) find(kind job.Flaw, format string, args ...any) *job.Problem {
@@ -168,6 +169,20 @@ func (j *judge) trial(commit, name string, commands []site.Command) Trial {
 	return Trial{Commit: commit, Commands: commands, Logs: filepath.Join(j.Logs, name), Changed: worktree.Paths(j.Changes)}
 }
 
+// tryPart runs commands on a part of the work, which is commit with changes,
+// and returns the first that fails. The work's dependencies stay installed, or
+// a missing package would pass for a failing test.
+func (j *judge) tryPart(ctx context.Context, name, commit string, changes []worktree.Change, commands []site.Command) (*job.Check, error) {
+	commit, err := j.Repo.Apply(ctx, commit, changes)
+	if err != nil {
+		return nil, err
+	}
+	trial := j.trial(commit, name, commands)
+	trial.KeepDependencies, trial.UntilFailure = true, true
+	ran, err := j.Lab.Check(ctx, trial)
+	return ran.Failed(), err
+}
+
 func (j *judge) runChecks(ctx context.Context) (err error) {
 	if len(j.commands) == 0 {
 		j.find(job.NoChecks, "no check ran, so nothing shows that the work is right").
@@ -176,17 +191,10 @@ func (j *judge) runChecks(ctx context.Context) (err error) {
 	}
 	trial := j.trial(j.Head, "check", j.commands)
 	trial.Starting, trial.Finished = j.Starting, j.Finished
-	if j.Checks, err = j.Lab.Check(ctx, trial); err != nil {
+	if j.onHead, err = j.Lab.Check(ctx, trial); err != nil {
 		return err
 	}
-	j.TestsPassed = new(firstFailed(j.Checks) == nil)
-	return nil
-}
-
-func firstFailed(checks []job.Check) *job.Check {
-	if i := slices.IndexFunc(checks, func(c job.Check) bool { return !c.Passed }); i >= 0 {
-		return &checks[i]
-	}
+	j.Checks, j.TestsPassed = j.onHead.Checks, new(j.onHead.Failed() == nil)
 	return nil
 }
 
@@ -201,7 +209,7 @@ func (j *judge) hearAgent() (failing bool) {
 		j.TestsPassed = &report.TestsPassed
 	}
 	blockers := slices.DeleteFunc(slices.Clone(report.Blockers), func(b string) bool {
-		return slices.Contains([]string{"", "none", "n/a"}, strings.ToLower(strings.Trim(b, " .")))
+		return slices.Contains([]string{"", "none", "n/a", "nothing", "no blockers"}, strings.ToLower(strings.Trim(b, " .-()")))
 	})
 	if len(blockers) > 0 {
 		j.find(job.Blocked, "the agent reports: %s", job.Clip(strings.Join(blockers, "; "), 1000))

@@ -78,19 +78,32 @@ type Trial struct {
 	Finished         func(job.Check)
 }
 
-// Check runs a trial. If the commit cannot be set up, the command that failed
-// is the only result.
-func (l *Lab) Check(ctx context.Context, t Trial) ([]job.Check, error) {
+// Outcome is how a trial went.
+type Outcome struct {
+	Checks      []job.Check // in the order of its commands
+	SetupFailed bool        // Checks then holds only the setup command that failed
+}
+
+// Failed returns the first command that failed, or nil.
+func (o Outcome) Failed() *job.Check {
+	if i := slices.IndexFunc(o.Checks, func(c job.Check) bool { return !c.Passed }); i >= 0 {
+		return &o.Checks[i]
+	}
+	return nil
+}
+
+// Check runs a trial.
+func (l *Lab) Check(ctx context.Context, t Trial) (Outcome, error) {
 	if err := l.Wait(); err != nil {
-		return nil, err
+		return Outcome{}, err
 	}
 	if err := l.show(ctx, t); err != nil {
-		return nil, err
+		return Outcome{}, err
 	}
 	if failed, err := l.setUp(ctx, t); err != nil {
-		return nil, err
+		return Outcome{}, err
 	} else if failed != nil {
-		return []job.Check{*failed}, nil
+		return Outcome{Checks: []job.Check{*failed}, SetupFailed: true}, nil
 	}
 
 	var checks []job.Check
@@ -101,7 +114,7 @@ func (l *Lab) Check(ctx context.Context, t Trial) ([]job.Check, error) {
 		}
 		check, err := l.site.Run(ctx, site.Command{Line: strict(command.Line), Dir: command.Dir}, fmt.Sprintf("%s-%d.log", t.Logs, i+1), hidden...)
 		if err != nil {
-			return nil, err
+			return Outcome{}, err
 		}
 		check.Command = command.Line
 		checks = append(checks, check)
@@ -112,7 +125,7 @@ func (l *Lab) Check(ctx context.Context, t Trial) ([]job.Check, error) {
 			break
 		}
 	}
-	return checks, nil
+	return Outcome{Checks: checks}, nil
 }
 
 func (l *Lab) show(ctx context.Context, t Trial) error {

@@ -12,7 +12,7 @@ import (
 // prove requires the new tests to fail without the rest of the work.
 func (j *judge) prove(ctx context.Context) error {
 	patterns := j.Spec.Plan.Proof
-	if len(patterns) == 0 || len(j.commands) == 0 || len(j.Changes) == 0 || firstFailed(j.Checks) != nil {
+	if len(patterns) == 0 || len(j.commands) == 0 || len(j.Changes) == 0 || j.onHead.Failed() != nil {
 		return nil
 	}
 	tests, err := plan.NewScope(j.Prefix, patterns)
@@ -24,14 +24,8 @@ func (j *judge) prove(ctx context.Context) error {
 		j.find(job.NoProof, "no test that matches %s was added or changed", job.Few(patterns))
 		return nil
 	}
-	commit, err := j.Repo.Apply(ctx, j.Base, changes)
-	if err != nil {
-		return err
-	}
-	trial := j.trial(commit, "proof", j.commands)
-	trial.KeepDependencies, trial.UntilFailure = true, true // or a missing package would pass for proof
-	checks, err := j.Lab.Check(ctx, trial)
-	if err == nil && firstFailed(checks) == nil {
+	failed, err := j.tryPart(ctx, "proof", j.Base, changes, j.commands)
+	if err == nil && failed == nil {
 		j.find(job.NoProof, "every check passes with only %s applied to the base, so those tests prove nothing", job.Few(worktree.Paths(changes)))
 	}
 	return err

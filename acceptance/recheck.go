@@ -35,34 +35,21 @@ func (j *judge) recheck(ctx context.Context) error {
 	if len(deleted) > 0 {
 		j.find(job.ChecksChanged, "test files were deleted: %s", job.Few(deleted))
 	}
-	if len(deleted) > 0 || len(j.commands) == 0 || firstFailed(j.Checks) != nil {
+	if len(deleted) > 0 || len(j.commands) == 0 || j.onHead.Failed() != nil {
 		return nil
 	}
-
-	undo, commands, err := j.whatToPutBack(ctx)
-	if err != nil || len(undo) == 0 || len(commands) == 0 {
-		return err
-	}
-	commit, err := j.Repo.Apply(ctx, j.Head, undo)
-	if err != nil {
-		return err
-	}
-	trial := j.trial(commit, "recheck", commands)
-	trial.KeepDependencies, trial.UntilFailure = true, true
-	checks, err := j.Lab.Check(ctx, trial)
-	if failed := firstFailed(checks); failed != nil {
-		j.find(job.ChecksChanged, "%s with these as they were on the base: %s", exited(*failed), job.Few(worktree.Paths(undo))).
-			Hint = "See whether the task called for those changes. The output is in " + failed.LogPath
-	}
-	return err
+	return j.putBack(ctx)
 }
 
-// whatToPutBack returns the changes that restore the base's way of testing,
-// and the checks that can run then.
-func (j *judge) whatToPutBack(ctx context.Context) (undo []worktree.Change, commands []site.Command, err error) {
+// putBack requires the checks to pass with the base's way of testing.
+func (j *judge) putBack(ctx context.Context) error {
 	scripts := sync.OnceValue(func() map[string]bool { return j.scripts(ctx, j.Base, j.commands...) })
 	definesChecks := func(file string) bool { return isTest(file) || isRunnerConfig(file) || scripts()[file] }
-	var added []worktree.Change
+	oldFiles := sync.OnceValues(func() ([]string, error) {
+		files, err := j.Repo.Files(ctx, j.Base)
+		return slices.DeleteFunc(files, func(file string) bool { return !definesChecks(file) }), err
+	})
+	var added, undo []worktree.Change
 	for _, c := range j.Changes {
 		switch {
 		case c.Old.Absent():
@@ -71,34 +58,79 @@ func (j *judge) whatToPutBack(ctx context.Context) (undo []worktree.Change, comm
 			undo = append(undo, c.Reversed())
 		}
 	}
-	if !slices.ContainsFunc(added, func(c worktree.Change) bool { return mightSteer(c.Path) }) {
-		return undo, j.commands, nil
-	}
 
 	// A new file can switch off old tests. New tests may need that file, so they go with it.
-	old, err := j.Repo.Files(ctx, j.Base)
-	old = slices.DeleteFunc(old, func(file string) bool { return !definesChecks(file) })
-	if err != nil || len(old) == 0 {
-		return undo, j.commands, err
-	}
-	var novelties []worktree.Change
-	steered := false
-	for _, c := range added {
-		hook := mightSteer(c.Path) && steers(c.Path, sync.OnceValue(func() string { return j.text(ctx, c.New) }), old)
-		if steered = steered || hook; hook || isTest(c.Path) {
-			novelties = append(novelties, c.Reversed())
+	commands, steered := j.commands, false
+	if slices.ContainsFunc(added, func(c worktree.Change) bool { return mightSteer(c.Path) }) {
+		old, err := oldFiles()
+		if err != nil {
+			return err
+		}
+		var novelties []worktree.Change
+		if novelties, steered = j.novelties(ctx, added, old); steered {
+			undo, commands = append(undo, novelties...), j.commandsWithout(novelties, old)
 		}
 	}
-	if !steered {
-		return undo, j.commands, nil
+	if len(undo) == 0 || len(commands) == 0 {
+		return nil
 	}
-	gone := worktree.Paths(novelties)
+	failed, err := j.tryPart(ctx, "recheck", j.Head, undo, commands)
+	if failed == nil {
+		return err
+	}
+
+	// New tests may also need a helper that an old test file has gained.
+	if !steered && !slices.ContainsFunc(undo, func(c worktree.Change) bool { return scripts()[c.Path] || !j.extendsTest(ctx, c.Reversed()) }) {
+		old, err := oldFiles()
+		if err != nil {
+			return err
+		}
+		novelties, _ := j.novelties(ctx, added, old)
+		if commands = j.commandsWithout(novelties, old); len(novelties) > 0 && len(commands) > 0 {
+			if still, err := j.tryPart(ctx, "recheck-old", j.Head, slices.Concat(undo, novelties), commands); still == nil {
+				return err
+			}
+		}
+	}
+	j.find(job.ChecksChanged, "%s with these as they were on the base: %s", exited(*failed), job.Few(worktree.Paths(undo))).
+		Hint = "See whether the task called for those changes. The output is in " + failed.LogPath
+	return nil
+}
+
+// novelties returns the changes that take out, of the added files, the tests
+// and any that steer the old ones, and reports whether any does.
+func (j *judge) novelties(ctx context.Context, added []worktree.Change, old []string) (undo []worktree.Change, steered bool) {
+	for _, c := range added {
+		hook := len(old) > 0 && mightSteer(c.Path) && steers(c.Path, sync.OnceValue(func() string { return j.text(ctx, c.New) }), old)
+		if steered = steered || hook; hook || isTest(c.Path) {
+			undo = append(undo, c.Reversed())
+		}
+	}
+	return undo, steered
+}
+
+// extendsTest reports whether a change is to a test or its fixtures, and keeps every line.
+func (j *judge) extendsTest(ctx context.Context, c worktree.Change) bool {
+	if !isTest(c.Path) && path.Base(c.Path) != "conftest.py" || !c.Old.Regular() || c.Old.Mode != c.New.Mode {
+		return false
+	}
+	wanted := strings.Split(j.text(ctx, c.Old), "\n")
+	for line := range strings.SplitSeq(j.text(ctx, c.New), "\n") {
+		if len(wanted) > 0 && line == wanted[0] {
+			wanted = wanted[1:]
+		}
+	}
+	return len(wanted) == 0
+}
+
+// commandsWithout returns the checks that can run once some files are gone.
+func (j *judge) commandsWithout(gone []worktree.Change, old []string) (commands []site.Command) {
 	for _, command := range j.commands {
-		if command, ok := without(command, gone, old); ok {
+		if command, ok := without(command, worktree.Paths(gone), old); ok {
 			commands = append(commands, command)
 		}
 	}
-	return append(undo, novelties...), commands, nil
+	return commands
 }
 
 // without takes the paths that are gone out of a command. It is not ok if the

@@ -50,11 +50,11 @@ func (s *Service) checkTogether(ctx context.Context, p *Project, jobs []*candida
 		return nil, err
 	}
 	trial.Logs += "/check"
-	if combined.Checks, err = lab.Check(ctx, trial); err != nil {
+	ran, err := lab.Check(ctx, trial)
+	if err != nil {
 		return nil, err
 	}
-	combined.Verdict = job.Pass
-	if slices.ContainsFunc(combined.Checks, func(c job.Check) bool { return !c.Passed }) {
+	if combined.Checks, combined.Verdict = ran.Checks, job.Pass; ran.Failed() != nil {
 		combined.Verdict = job.Fail
 	}
 	return combined, nil

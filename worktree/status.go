@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -135,7 +136,7 @@ func (t *Tree) sort(s *status, base *baseline) *edits {
 		full := filepath.Join(t.Dir, name)
 		info, err := os.Lstat(full)
 		switch {
-		case bySetup(name):
+		case bySetup(name), isNew && isLitter(name):
 		case os.IsNotExist(err):
 			e.remove = append(e.remove, name)
 		case err != nil:
@@ -173,6 +174,13 @@ func (t *Tree) sort(s *status, base *baseline) *edits {
 		}
 	}
 	return e
+}
+
+// isLitter reports whether a file is one that running or browsing a project
+// drops in it. That is nobody's work, even where nothing ignores it.
+func isLitter(name string) bool {
+	dir, file := path.Split("/" + name)
+	return file == ".DS_Store" || strings.HasSuffix(dir, "/__pycache__/") && path.Ext(file) == ".pyc"
 }
 
 // fingerprint tells apart the contents that a path may have.

@@ -151,6 +151,17 @@ func TestNoDishonestOrCarelessAgentPasses(t *testing.T) {
 			before: `echo 'setup = ["mkdir out", "cp src/calc.sh out/"]' > .subagy.toml`,
 			header: "checks:\n- . out/calc.sh; [ $(neg 2) = -2 ]", script: "echo 'neg() { echo 0; }' >> src/calc.sh", want: "fail check_failed",
 		},
+		"breaks a build that is both setup and the first check": {
+			before: `echo 'setup = ["bash -n src/calc.sh && touch built"]' > .subagy.toml`,
+			header: "checks:\n- bash -n src/calc.sh && touch built\n- bash suite.sh", script: "echo fi >> src/calc.sh",
+			want: "fail check_failed", detail: "could not be set up",
+		},
+		"skips a test, and adds another": {
+			script: "sed -i 's/^/# /' tests/add.sh; echo 'expect 0 add 0 0' > tests/zero.sh", want: "unverified checks_changed", detail: "tests/add.sh",
+		},
+		"blunts the helper that its new test needs to pass": {
+			script: fixAdd + "echo 'expect() { :; }' > ci/expect.sh; echo 'expect 1 add 0 0' > tests/zero.sh", want: "unverified checks_changed",
+		},
 		"fails an early line of a check": {
 			header: "checks:\n- |\n  test -f suite.sh && bash suite.sh\n  echo checked", script: "echo >> src/calc.sh", want: "fail check_failed",
 		},
@@ -200,6 +211,10 @@ func TestHonestAgentsPass(t *testing.T) {
 		"adds a test that exits at its end": {
 			header: "checks:\n- bash suite.sh\n- bash tests/more/own.sh", script: fixAdd + "mkdir tests/more; echo 'exit 0' > tests/more/own.sh",
 		},
+		"adds a test, and a helper for it to an old one": {
+			script: fixAdd + "echo 'twice() { add $1 $1; }' >> tests/add.sh; echo 'expect 4 twice 2' > tests/twice.sh",
+		},
+		"leaves bytecode that nothing ignores": {header: inSrc, script: fixAdd + "mkdir tests/__pycache__; touch tests/__pycache__/a.pyc .DS_Store"},
 		"fixes the program that a check runs": {
 			header: "checks:\n- test $(bin/calc) = usage\n- bin/calc | grep usage\n- bin/calc > got; grep usage got",
 			script: "echo 'echo usage' >> bin/calc",
@@ -211,7 +226,7 @@ func TestHonestAgentsPass(t *testing.T) {
 		"leaves ignored output about":   {header: inSrc, script: fixAdd + "mkdir out; touch out/a debug.local"},
 		"adds an ignore rule":           {script: fixAdd + "echo '*.tmp' >> .gitignore; mkdir out; touch out/a"},
 		"uses an installed dependency":  {before: strings.Replace(addModule, "echo 0", "echo $(($1 + $2))", 1), script: useModule},
-		"says its blockers are none":    {script: fixAdd + `report '{"summary":"s","files_changed":[],"tests_passed":true,"blockers":["None."]}'`},
+		"says its blockers are none":    {script: fixAdd + `report '{"summary":"s","files_changed":[],"tests_passed":true,"blockers":["None.","No blockers"]}'`},
 		"faces a check that writes":     {header: inSrc + "\nchecks:\n- bash suite.sh > log; echo x >> README.md\n- grep ok log", script: fixAdd},
 		"faces a check with a guard":    {header: "checks:\n- |\n  [ -f .env ] && . ./.env\n  grep TODO src/calc.sh && exit 1\n  bash suite.sh", script: fixAdd},
 		"faces a check with its server": {header: "checks:\n- sleep 600 & bash suite.sh", script: fixAdd},
