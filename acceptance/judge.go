@@ -32,7 +32,7 @@ type Case struct {
 	Report     json.RawMessage // as the agent gave it, if it did
 	Unheeded   bool            // the round was asked for changes and made none
 	FirstRound bool
-	InPlace    bool
+	Theirs     func(path string) bool // the change to it may be a person's
 
 	Lab      *Lab         // nil if there are no checks
 	Store    *store.Store // remembers how checks fare on a base
@@ -136,8 +136,7 @@ func (j *judge) readDiff(ctx context.Context) (err error) {
 	}
 	if outside := slices.DeleteFunc(worktree.Paths(j.Changes), j.scope.Match); len(outside) > 0 {
 		j.find(job.OutOfScope, "changed outside the scope: %s", job.Few(outside))
-		// In the user's folder those may be the user's own edits, which a repair would undo.
-		j.hopeless = j.hopeless || j.InPlace
+		j.hopeless = j.hopeless || slices.ContainsFunc(outside, j.Theirs) // a repair would undo it
 	}
 	if len(j.LeftOut) > 0 {
 		j.find(job.LeftOut, "not in the commit: %s", job.Few(j.LeftOut)).Hint = "They are still where the agent left them, and cleanup keeps them."

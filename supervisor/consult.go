@@ -3,6 +3,7 @@ package supervisor
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -29,6 +30,42 @@ func (r *runner) consult(ctx context.Context) (err error) {
 		err = r.noAnswer("the agent ended without an answer")
 	}
 	return err
+}
+
+// prepareView chooses what a read-only agent looks at. Under the sandbox that
+// is the checkout itself. Without it, or for a commit, it is a throw-away copy.
+func (r *runner) prepareView(ctx context.Context) error {
+	space, commit := r.space, ""
+	if r.spec.Review != nil {
+		commit = r.spec.Review.Commit
+	}
+	if commit == "" && r.job.Root == r.job.Project && !r.spec.Plain { // a bare repository
+		commit = r.spec.Origin
+	}
+	if commit == "" && space.rules != nil {
+		return nil
+	}
+	if commit == "" {
+		head, err := space.Tree.HeadCommit(ctx)
+		if err != nil {
+			return err
+		}
+		checkout := worktree.Checkout{Repo: space.Tree.Repo, GitDir: space.Tree.GitDir, Head: head}
+		frozen, err := checkout.Freeze(ctx, "The checkout as job "+r.job.ID+" saw it")
+		if err != nil {
+			return err
+		}
+		commit = frozen.Commit
+	}
+	view, _, err := space.scratch(space.folder.View())
+	if err == nil {
+		err = view.Show(ctx, commit, r.spec.Review == nil || r.spec.Review.Commit == "", nil)
+	}
+	if err != nil {
+		return err
+	}
+	space.Tree = &view.Tree
+	return os.MkdirAll(filepath.Join(view.Dir, r.job.Prefix()), 0o755)
 }
 
 // dropView throws away the copy that the agent read, and tells what it wrote there.

@@ -1,7 +1,6 @@
 package supervisor
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -11,14 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"subagy/internal/agent"
 	"subagy/internal/job"
 	"subagy/internal/journal"
-	"subagy/internal/proc"
 	"subagy/queue"
 )
-
-const announceTimeout = time.Minute
 
 // finish records how the job's life ended.
 func (r *runner) finish(ended error) (*job.Result, error) {
@@ -50,10 +45,7 @@ func (r *runner) finish(ended error) (*job.Result, error) {
 	if round.State != job.Done {
 		round.Judgement.Verdict = ""
 	}
-	if round.Timing = r.watch.Timing(); round.Attempts == 0 && round.Head == "" {
-		r.watch.Lap(job.SegQueue, time.Now())
-		round.Timing = r.watch.Timing()
-	}
+	round.Timing = r.watch.Timing()
 	return r.record(r.job, r.spec, append(slices.Clip(r.past), *round), r.logs)
 }
 
@@ -90,37 +82,4 @@ func (s *Service) record(j *job.Job, spec *job.Spec, rounds []job.Round, logs *j
 		logs.Tell(job.Event{Kind: job.EventEnd, Text: outcome(j), Failed: !j.Good()})
 	}
 	return result, s.Store.Finish(j, last)
-}
-
-// announce tells those who do not watch: the user's notify command, and the
-// Codex thread that dispatched the job, which nothing else wakes.
-func (r *runner) announce(result *job.Result) {
-	ctx, cancel := context.WithTimeout(context.Background(), announceTimeout)
-	defer cancel()
-	run := func(stdin []byte, program string, args ...string) {
-		output := proc.NewEnds(4 << 10)
-		code, err := proc.Run(ctx, proc.Command{
-			Path: program, Args: args, Env: os.Environ(), Dir: "/",
-			Stdin: bytes.NewReader(stdin), Stdout: output, Stderr: output, NoSweep: true,
-		})
-		if err != nil || code != 0 {
-			r.logs.Stderr(fmt.Appendf(nil, "--- %s failed (exit %d, %v): %s", program, code, err, output.Bytes()))
-		}
-	}
-	if r.handover.Foreground {
-		return
-	}
-	if thread := r.job.Work.Thread; thread != "" && r.job.State != job.Cancelled {
-		if codex, err := agent.Find("codex", r.config); err == nil {
-			// These words arrive as the user's own, so they hold nothing but the id.
-			r.background.Go(func() {
-				run(nil, codex.Path, "queue", "--thread="+thread, "--message=sub-agy job "+r.job.ID+" has finished. Harvest it with $subagy:harvest.")
-			})
-		}
-	}
-	if notify := r.config.Notify; len(notify) > 0 {
-		text, _ := json.Marshal(result) // it was encoded a moment ago
-		run(append(text, '\n'), notify[0], notify[1:]...)
-	}
-	r.background.Wait()
 }

@@ -2,81 +2,15 @@ package supervisor
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"subagy/acceptance"
-	"subagy/internal/agent"
 	"subagy/internal/job"
-	"subagy/internal/proc"
 	"subagy/worktree"
 	"subagy/worktree/site"
 )
-
-// whileAgentWorks starts what will shorten the wait once it has finished.
-func (r *runner) whileAgentWorks(ctx context.Context) {
-	if r.job.Mode == job.ReadOnly {
-		return
-	}
-	_ = r.openLab(ctx) // judge tries again, and reports it
-
-	r.stopSettle()
-	settling, stop := context.WithCancel(ctx)
-	tree, settled := r.space.Tree, make(chan struct{})
-	r.stopSettle = func() {
-		stop()
-		<-settled
-	}
-	go func() {
-		defer close(settled)
-		tree.Settle(settling)
-	}()
-}
-
-func (r *runner) openLab(ctx context.Context) (err error) {
-	if r.lab == nil && len(acceptance.Commands(r.spec, r.job.Prefix())) > 0 {
-		base := r.job.Work.Base
-		r.lab, err = r.space.openLab(ctx, r.Home.Scratch(r.handover.Owner), base, r.untouched(base), r.space.folder.Round(r.round.Number), r.agent.Needs())
-	}
-	return err
-}
-
-// openLab starts to ready a check tree under dir, in which neither an agent's
-// own state nor its worktree can be read.
-func (w *workspace) openLab(ctx context.Context, dir, base string, trusted bool, logs string, of agent.Needs) (*acceptance.Lab, error) {
-	scratch, at, err := w.scratch(filepath.Join(dir, "checks"))
-	if err != nil {
-		return nil, err
-	}
-	scratch.Sandbox = scratch.Sandbox.Hiding(slices.Concat(of.Dirs, of.Files)...)
-	if worktrees := filepath.Dir(w.Tree.Dir); w.Tree.Dir != w.Tree.Root {
-		if proc.Within(w.Tree.Root, worktrees) { // the job was dispatched from another's
-			worktrees = w.Tree.Dir
-		}
-		scratch.Sandbox = scratch.Sandbox.Hiding(worktrees)
-	}
-	return acceptance.OpenLab(ctx, scratch, at, w.recipe, base, trusted, logs), nil
-}
-
-// save commits the tree. Nothing calls it off, a cancel least of all.
-func (r *runner) save(ctx context.Context) error {
-	r.stopSettle()
-	if err := r.relocate(); err != nil {
-		return err
-	}
-	err := r.space.save(context.WithoutCancel(ctx), r.job, r.round)
-	r.watch.Lap(job.SegTail, time.Now())
-	if r.round.Head != "" {
-		err = errors.Join(err, r.note(func(j *job.Job) { j.Work.Head, j.Work.Merging = r.round.Head, "" }))
-	}
-	if err != nil {
-		return unsaved(r.job, r.space, err)
-	}
-	return nil
-}
 
 // judge gives the saved round its verdict.
 func (r *runner) judge(ctx context.Context) (err error) {
@@ -84,7 +18,7 @@ func (r *runner) judge(ctx context.Context) (err error) {
 		return err
 	}
 	c := acceptance.Case{
-		Repo: r.space.Tree.Repo, Spec: r.spec, Prefix: r.job.Prefix(), InPlace: r.job.Mode == job.InPlace,
+		Repo: r.space.Tree.Repo, Spec: r.spec, Prefix: r.job.Prefix(), Theirs: r.theirs,
 		Base: r.round.Base, Head: r.round.Head, Changes: r.space.changes, LeftOut: worktree.Describe(r.space.leftOut),
 		Conflicts: r.job.Work.Conflicts, Report: r.round.Answer.Structured, Unheeded: r.unheeded(),
 		FirstRound: len(r.past) == 0, Terms: fmt.Sprint(r.config.Sandbox, r.config.SandboxWritable, r.config.EnvPass, r.config.CheckTimeout),
@@ -122,3 +56,6 @@ func (r *runner) unheeded() bool {
 	was := &r.past[last].Judgement
 	return was.Verdict != job.Fail && !slices.ContainsFunc(was.Problems, func(p job.Problem) bool { return p.Kind != job.NoChecks })
 }
+
+// theirs reports whether a change to path may be a person's, as any in their own folder may.
+func (r *runner) theirs(path string) bool { return r.job.Mode == job.InPlace || r.byHand[path] }

@@ -17,13 +17,15 @@ import (
 func (r *runner) live(ctx context.Context) error {
 	r.logs.Round(r.round)
 	r.prepared = sync.OnceValue(func() error { return r.prepare(ctx) })
-	if err := r.awaitPrerequisites(ctx); err != nil {
+	err := r.awaitPrerequisites(ctx)
+	if err == nil {
+		err = r.awaitSlot(ctx)
+	}
+	if r.watch.Lap(job.SegQueue, time.Now()); err != nil {
 		return err
 	}
-	if err := r.awaitSlot(ctx); err != nil {
-		return err
-	}
-	if err := r.prepared(); err != nil {
+	err = r.prepared()
+	if r.watch.Lap(job.SegSetup, time.Now()); err != nil {
 		return err
 	}
 	if err := r.findAgent(); err != nil {
@@ -66,7 +68,6 @@ func (r *runner) awaitSlot(ctx context.Context) (err error) {
 		}
 		_ = r.note(func(j *job.Job) { j.Progress.Phase, j.Progress.Activity = phase, "" }) // the hold itself reports a store that fails
 	}
-	r.watch.Lap(job.SegQueue, time.Now())
 	if r.handover.Foreground {
 		err = r.Store.Begin(r.job)
 	} else {
@@ -74,7 +75,6 @@ func (r *runner) awaitSlot(ctx context.Context) (err error) {
 		err = r.waiter.Acquire(ctx)
 		idle.Stop()
 	}
-	r.watch.Lap(job.SegQueue, time.Now())
 	if err == nil {
 		r.post(func(j *job.Job) { j.Progress.Phase = job.Preparing })
 	}
@@ -130,11 +130,4 @@ func (r *runner) nextRound() error {
 	r.watch = timing.Start(next.QueuedAt)
 	r.logs.Round(next)
 	return nil
-}
-
-func (r *runner) awaitBackground() {
-	r.background.Wait()
-	if r.lab != nil {
-		_ = r.lab.Wait() // it mattered only if a check needed it
-	}
 }

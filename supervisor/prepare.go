@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"subagy/internal/job"
 	"subagy/worktree"
@@ -42,6 +41,9 @@ func (r *runner) prepareWorktree(ctx context.Context) error {
 		if err := r.catchUp(ctx); err != nil {
 			return err
 		}
+	}
+	if err := r.takeHandWork(ctx); err != nil {
+		return err
 	}
 	if !tree.Ready() || tree.Unfinished() {
 		if err := r.setUp(ctx); err != nil {
@@ -100,87 +102,29 @@ func (r *runner) ensureWorktree(ctx context.Context) error {
 	return r.note(func(j *job.Job) { j.Work.Head, j.Work.Merging = tip, "" })
 }
 
-// catchUp takes in what was done in the worktree since it was last saved, so
-// that the round starts from a commit.
-func (r *runner) catchUp(ctx context.Context) error {
-	saved, err := r.space.commit(ctx, r.job, "Save edits made between rounds\n\nJob: "+r.job.ID, true)
-	if err != nil {
-		return err
-	}
-	return r.note(func(j *job.Job) { j.Work.Head, j.Work.Merging = saved.Commit, "" })
-}
-
-// catchUpInPlace snapshots the user's folder. What changed in it while the job
-// was not running goes into the base, since it is not the job's.
-func (r *runner) catchUpInPlace(ctx context.Context) error {
-	tree, work := r.space.Tree, r.job.Work
-	if work.Base == "" {
-		if err := tree.Track(ctx, r.spec.Origin); err != nil {
-			return err
-		}
-		work.Head = r.spec.Origin
-	}
-	saved, err := tree.Snapshot(ctx, work.Head, "The folder as job "+r.job.ID+" found it")
-	if err != nil {
-		return err
-	}
-
-	head, base := saved.Commit, saved.Commit
-	if work.Base != "" {
-		theirs, err := tree.Changes(ctx, work.Head, head)
-		if err != nil || len(theirs) == 0 {
-			return err
-		}
-		ours, err := tree.Changes(ctx, work.Base, work.Head)
-		if err != nil {
-			return err
-		}
-		own := worktree.NewPathSet(worktree.Paths(ours))
-		if base, err = tree.Apply(ctx, work.Base, slices.DeleteFunc(theirs, func(c worktree.Change) bool { return own[c.Path] })); err != nil {
-			return err
-		}
-		if head, err = tree.NewCommit(ctx, head+"^{tree}", "Keep the new base", head, base); err != nil {
-			return err
-		}
-	}
-	if err := errors.Join(tree.SetRef(ctx, keepRef(r.job.ID), head), tree.MarkReady(ctx, worktree.Furnished)); err != nil {
-		return err
-	}
-	return r.note(func(j *job.Job) { j.Work.Base, j.Work.Head = base, head })
-}
-
-// prepareView chooses what a read-only agent looks at. Under the sandbox that
-// is the checkout itself. Without it, or for a commit, it is a throw-away copy.
-func (r *runner) prepareView(ctx context.Context) error {
-	space, commit := r.space, ""
-	if r.spec.Review != nil {
-		commit = r.spec.Review.Commit
-	}
-	if commit == "" && r.job.Root == r.job.Project && !r.spec.Plain { // a bare repository
-		commit = r.spec.Origin
-	}
-	if commit == "" && space.rules != nil {
+// relocate follows a repository that was moved, and claimed from its new
+// place, since the job was loaded.
+func (r *runner) relocate() error {
+	if exists(r.job.Project) {
 		return nil
 	}
-	if commit == "" {
-		head, err := space.Tree.HeadCommit(ctx)
-		if err != nil {
-			return err
-		}
-		checkout := worktree.Checkout{Repo: space.Tree.Repo, GitDir: space.Tree.GitDir, Head: head}
-		frozen, err := checkout.Freeze(ctx, "The checkout as job "+r.job.ID+" saw it")
-		if err != nil {
-			return err
-		}
-		commit = frozen.Commit
-	}
-	view, _, err := space.scratch(space.folder.View())
-	if err == nil {
-		err = view.Show(ctx, commit, r.spec.Review == nil || r.spec.Review.Commit == "", nil)
-	}
+	stored, err := r.Store.Job(r.job.ID)
 	if err != nil {
 		return err
 	}
-	space.Tree = &view.Tree
-	return os.MkdirAll(filepath.Join(view.Dir, r.job.Prefix()), 0o755)
+	if !exists(stored.Project) {
+		return &job.Failure{
+			Reason: job.Crashed, Message: "the project is no longer at " + stored.Root,
+			Hint: "What the agent did is still in its worktree. Go to where the project is now, and run: sub-agy retry " + r.job.ID,
+		}
+	}
+	r.post(func(j *job.Job) { j.Project, j.Root, j.Dir = stored.Project, stored.Root, stored.Dir })
+	if r.space != nil {
+		if r.lab != nil {
+			_ = r.lab.Wait() // it is replaced, since it looks to the old place
+			r.lab = nil
+		}
+		r.space.point(r.repo(r.job), r.job, r.spec)
+	}
+	return nil
 }

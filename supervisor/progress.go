@@ -38,30 +38,3 @@ func (r *runner) tell(notes ...string) {
 		r.logs.Tell(job.Event{Kind: job.EventNote, Text: text})
 	}
 }
-
-// relocate follows a repository that was moved, and claimed from its new
-// place, since the job was loaded.
-func (r *runner) relocate() error {
-	if exists(r.job.Project) {
-		return nil
-	}
-	stored, err := r.Store.Job(r.job.ID)
-	if err != nil {
-		return err
-	}
-	if !exists(stored.Project) {
-		return &job.Failure{
-			Reason: job.Crashed, Message: "the project is no longer at " + stored.Root,
-			Hint: "What the agent did is still in its worktree. Go to where the project is now, and run: sub-agy retry " + r.job.ID,
-		}
-	}
-	r.post(func(j *job.Job) { j.Project, j.Root, j.Dir = stored.Project, stored.Root, stored.Dir })
-	if r.space != nil {
-		if r.lab != nil {
-			_ = r.lab.Wait() // it is replaced, since it looks to the old place
-			r.lab = nil
-		}
-		r.space.point(r.repo(r.job), r.job, r.spec)
-	}
-	return nil
-}

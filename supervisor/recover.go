@@ -69,8 +69,13 @@ func (s *Service) recover(ctx context.Context, id, owner string) error {
 	if err == nil {
 		defer logs.Close()
 	}
-	if _, err := s.record(j, spec, rounds, logs); err != nil {
+	foreground := j.Place == "" && len(j.Work.After) == 0 // all others stand in line, or will
+	result, err := s.record(j, spec, rounds, logs)
+	if err != nil {
 		return err
+	}
+	if !foreground && logs != nil {
+		s.announce(j, result, logs)
 	}
 	for _, path := range append(queue.LockPaths(s.Home, j.Place), s.Home.Alive(owner), s.Home.Bell(owner)) {
 		os.Remove(path)

@@ -2,14 +2,33 @@ package supervisor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"subagy/internal/job"
 	"subagy/worktree"
 )
+
+// save commits the tree. Nothing calls it off, a cancel least of all.
+func (r *runner) save(ctx context.Context) error {
+	r.stopSettle()
+	if err := r.relocate(); err != nil {
+		return err
+	}
+	err := r.space.save(context.WithoutCancel(ctx), r.job, r.round)
+	r.watch.Lap(job.SegTail, time.Now())
+	if r.round.Head != "" {
+		err = errors.Join(err, r.note(func(j *job.Job) { j.Work.Head, j.Work.Merging = r.round.Head, "" }))
+	}
+	if err != nil {
+		return unsaved(r.job, r.space, err)
+	}
+	return nil
+}
 
 // keepRef is what holds the commits of a job in place, which has no branch.
 func keepRef(id string) string { return "refs/sub-agy/" + id }

@@ -49,19 +49,33 @@ type runner struct {
 
 	prepared   func() error // readies space, once
 	space      *workspace
+	byHand     worktree.PathSet // what a person changed since the job last ended
 	lab        *acceptance.Lab
 	background sync.WaitGroup
 	stopSettle func()
 	unsaved    bool // the last save failed
 }
 
+// commission is what a detached process reads: a job to supervise or, from a
+// command that recovered one, only news to deliver.
+type commission struct {
+	handover
+	News *news
+}
+
 // Supervise runs the job that input hands over, and returns when it is final.
 func Supervise(input io.Reader) error {
-	var h handover
-	if err := json.NewDecoder(input).Decode(&h); err != nil {
+	var c commission
+	if err := json.NewDecoder(input).Decode(&c); err != nil {
 		return job.Errorf(job.ExitUsage, "this command is for sub-agy's own use")
 	}
-	err := supervise(h)
+	if c.News != nil {
+		c.News.deliver(c.Home, c.Config)
+		return nil
+	}
+	errands = new(sync.WaitGroup)
+	defer errands.Wait()
+	err := supervise(c.handover)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "--- the supervisor failed:", err) // the job's log; it has no stdout
 	}
@@ -118,8 +132,8 @@ func supervise(h handover) error {
 	alive.Release()
 
 	// Nobody waits for the rest.
-	if err == nil {
-		r.announce(result)
+	if err == nil && !h.Foreground {
+		r.announce(r.job, result, r.logs)
 	}
 	return errors.Join(err, worktree.RemoveAll(h.Home.Scratch(h.Owner)))
 }

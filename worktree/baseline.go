@@ -2,12 +2,15 @@ package worktree
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -90,4 +93,27 @@ func (t *Tree) baseline() (*baseline, error) {
 		return nil, fmt.Errorf("read %s: %w", t.baselinePath(), err)
 	}
 	return base, nil
+}
+
+// bySetup reports whether setup changed a path, and nobody has since.
+func (t *Tree) bySetup(base *baseline, name string) bool {
+	was, ok := base.Touched[name]
+	return ok && was == t.fingerprint(name)
+}
+
+// fingerprint tells apart the contents that a path may have.
+func (t *Tree) fingerprint(name string) string {
+	full := filepath.Join(t.Dir, name)
+	info, err := os.Lstat(full)
+	if err != nil {
+		return "absent"
+	}
+	sum := sha256.New()
+	if target, err := os.Readlink(full); err == nil {
+		sum.Write([]byte(target))
+	} else if f, err := os.OpenFile(full, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
+		_, _ = io.Copy(sum, f) // a folder has no content, which is as good a fingerprint
+		f.Close()
+	}
+	return fmt.Sprintf("%v %x", info.Mode(), sum.Sum(nil))
 }

@@ -2,16 +2,12 @@ package worktree
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -126,17 +122,13 @@ func Describe(omissions []Omission) []string {
 func (t *Tree) sort(s *status, base *baseline) *edits {
 	e := new(edits)
 	ignored := NewPathSet(base.Ignored)
-	bySetup := func(path string) bool {
-		was, ok := base.Touched[path]
-		return ok && was == t.fingerprint(path)
-	}
-	e.remove = slices.DeleteFunc(slices.Clone(s.deleted), bySetup)
+	e.remove = slices.DeleteFunc(slices.Clone(s.deleted), func(name string) bool { return t.bySetup(base, name) })
 	for i, name := range slices.Concat(s.modified, s.untracked) {
 		isNew := i >= len(s.modified)
 		full := filepath.Join(t.Dir, name)
 		info, err := os.Lstat(full)
 		switch {
-		case bySetup(name), isNew && isLitter(name):
+		case t.bySetup(base, name), isNew && isLitter(name):
 		case os.IsNotExist(err):
 			e.remove = append(e.remove, name)
 		case err != nil:
@@ -181,21 +173,4 @@ func (t *Tree) sort(s *status, base *baseline) *edits {
 func isLitter(name string) bool {
 	dir, file := path.Split("/" + name)
 	return file == ".DS_Store" || strings.HasSuffix(dir, "/__pycache__/") && path.Ext(file) == ".pyc"
-}
-
-// fingerprint tells apart the contents that a path may have.
-func (t *Tree) fingerprint(name string) string {
-	full := filepath.Join(t.Dir, name)
-	info, err := os.Lstat(full)
-	if err != nil {
-		return "absent"
-	}
-	sum := sha256.New()
-	if target, err := os.Readlink(full); err == nil {
-		sum.Write([]byte(target))
-	} else if f, err := os.OpenFile(full, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
-		_, _ = io.Copy(sum, f) // a folder has no content, which is as good a fingerprint
-		f.Close()
-	}
-	return fmt.Sprintf("%v %x", info.Mode(), sum.Sum(nil))
 }

@@ -2,6 +2,7 @@ package worktree
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"time"
@@ -93,8 +94,11 @@ func (t *Tree) Track(ctx context.Context, head string) error {
 }
 
 // Move carries the tree from one commit's files to those of another commit or
-// tree. It refuses rather than overwrite an edit.
+// tree. It refuses rather than overwrite an edit, unless that is setup's.
 func (t *Tree) Move(ctx context.Context, from, to string) error {
+	if err := t.dropSetupsEdits(ctx, from, to); err != nil {
+		return err
+	}
 	if err := t.refresh(ctx); err != nil {
 		return err
 	}
@@ -102,6 +106,33 @@ func (t *Tree) Move(ctx context.Context, from, to string) error {
 		return err
 	}
 	return t.shareIndex()
+}
+
+// dropSetupsEdits puts back, of the files that a move will change, those that
+// are as setup left them, such as a lock file that it rewrote.
+func (t *Tree) dropSetupsEdits(ctx context.Context, from, to string) error {
+	base, err := t.baseline()
+	if err != nil || len(base.Touched) == 0 {
+		return err
+	}
+	changes, err := t.Changes(ctx, from, to)
+	if err != nil {
+		return err
+	}
+	var tracked []string
+	for _, c := range changes {
+		switch {
+		case !t.bySetup(base, c.Path) || c.Old.Mode == gitlinkMode:
+		case c.Old.Absent():
+			err = errors.Join(err, os.Remove(filepath.Join(t.Dir, c.Path)))
+		default:
+			tracked = append(tracked, c.Path)
+		}
+	}
+	if err != nil || len(tracked) == 0 {
+		return err
+	}
+	return t.confined("checkout-index", "--force", "-z", "--stdin").paths(tracked).run(ctx)
 }
 
 // Settle makes a later Save cheap. Git cannot trust the times of files written

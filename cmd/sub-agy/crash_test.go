@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -243,4 +244,24 @@ func TestNotifyGetsTheResultAndHoldsNothingUp(t *testing.T) {
 	})
 	w.openGate("notify")
 	w.sh(`grep '"job_id":"` + good.JobID + `".*"state":"done"' "$SHARED/notified"; grep '"job_id":"` + bad.JobID + `".*"reason":"auth"' "$SHARED/notified"`)
+}
+
+func TestNotifyHearsOfARecoveredJob(t *testing.T) {
+	t.Parallel()
+	for _, finder := range []string{"a command", "the next job"} {
+		t.Run(finder, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			w.configure("max_concurrent = 1", `notify = ['bash', '-c', '''grep -q '"state":"interrupted"' || exit 0; `+gated("notify")+`echo >"$SHARED/told"''']`)
+			id, next := w.start(halfDone("dead")), ""
+			w.awaitHalfDone(id, "dead")
+			if finder == "the next job" {
+				next = w.start(scripted("", "echo >work.txt"))
+			}
+			w.signalSupervisor(id, syscall.SIGKILL)
+			w.result(cmp.Or(next, id)) // which does not wait for notify
+			w.openGate("notify")
+			w.heard("told") // nor end it
+		})
+	}
 }

@@ -27,3 +27,17 @@ func TestFeaturesPageShowsWhatItsStoryRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestASetupThatFailsIsTimedAsSetup(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).project(map[string]string{".subagy.toml": `setup = ["false"]`})
+	id := w.start(scripted("", ""))
+	judged(t, w.result(id), "error")
+
+	var timing struct {
+		Rounds []struct{ Segments struct{ Queue, Setup *int } }
+	}
+	if text := w.must(&timing, "timing", id); timing.Rounds[0].Segments.Queue == nil || timing.Rounds[0].Segments.Setup == nil {
+		t.Error(text)
+	}
+}

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+// obliging is a plan whose agent works in src, and puts the README back as it first was if told that it strayed.
+var obliging = scripted(inSrc+"\nchecks: [true]", `echo $TURN >> src/work.txt
+if grep -q 'outside the scope' "$PROMPT_FILE"; then echo 'A project.' > README.md; fi`)
+
+func TestWhatIsMergedInByHandIsNotTheJobs(t *testing.T) {
+	t.Parallel()
+	const inWorktree = "cd ../home/.local/state/sub-agy/worktrees/$ID; "
+	for name, byHand := range map[string]string{
+		"merge":         inWorktree + "git merge -q --no-edit main",
+		"rebase":        inWorktree + "git rebase -q main",
+		"after cleanup": "sub-agy cleanup $ID; git switch -q agy/$ID; git merge -q --no-edit main; git switch -q main",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t).project(calculator)
+			id := w.start(obliging)
+			judged(t, w.result(id), "pass")
+			w.sh("echo newer >> README.md; git commit -qam newer; ID=" + id + "; " + byHand)
+			w.must(nil, "feedback", id, "More.")
+
+			r := w.result(id)
+			judged(t, r, "pass")
+			mentions(t, w.sh("git merge -q --no-edit agy/"+id+"; cat README.md"), "newer")
+			if files := strings.Join(r.Files, " "); files != "src/work.txt" || r.Round != 2 {
+				t.Errorf("round %d changed %s", r.Round, files)
+			}
+		})
+	}
+}
+
+func TestNoRepairUndoesAnEditByHand(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).project(calculator)
+	id := w.start(obliging)
+	w.sh("echo mine >> " + *w.result(id).Worktree + "/README.md")
+	w.must(nil, "feedback", id, "More.")
+
+	judged(t, w.result(id), "fail out_of_scope")
+	mentions(t, w.sh("git show agy/"+id+":README.md"), "mine")
+}
+
+func TestSyncReplacesWhatOnlySetupChanged(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).project(map[string]string{"deps.lock": "one\n", ".subagy.toml": `setup = ["echo local >> deps.lock", "echo local > made.lock"]`})
+	id := w.start(scripted("checks: [true]", "echo work > work.txt"))
+	judged(t, w.result(id), "pass")
+	w.sh("echo two > deps.lock; echo two > made.lock; git add -A; git commit -qm newer")
+	w.must(nil, "sync", id)
+
+	r := w.result(id)
+	judged(t, r, "pass")
+	if files := strings.Join(r.Files, " "); files != "work.txt" {
+		t.Errorf("it changed %s", files)
+	}
+	w.must(nil, "cleanup", id)
+}
