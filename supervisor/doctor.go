@@ -76,7 +76,9 @@ func (s *Service) examineGit(ctx context.Context, d *job.Doctor, dir string) err
 	}
 	gate, err := s.Gate(p)
 	if gate != nil {
-		d.ReviewGate = map[bool]string{false: "on", true: "strict"}[gate.Strict]
+		if d.ReviewGate = "on"; gate.Strict {
+			d.ReviewGate = "strict"
+		}
 	}
 	_, repoErr := config.LoadRepo(p.Root)
 	return errors.Join(err, repoErr)

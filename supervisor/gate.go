@@ -42,10 +42,17 @@ func (s *Service) gate(ctx context.Context, in HookInput) (string, error) {
 		return "", err
 	}
 	target, err := review.OfCheckout(ctx, *p.Checkout, review.WorkingTree, "")
-	if err != nil || len(target.Parts) == 0 {
+	if err != nil {
 		return "", err
 	}
-	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(target.Parts, ""))))
+	var unread []string
+	if gate.Strict {
+		unread = review.Unread(target.Spec.Skipped)
+	}
+	if len(target.Parts)+len(unread) == 0 {
+		return "", nil
+	}
+	digest := fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(slices.Concat(target.Parts, unread), ""))))
 	if digest == gate.Reviewed {
 		return "", nil
 	}
@@ -57,6 +64,9 @@ func (s *Service) gate(ctx context.Context, in HookInput) (string, error) {
 		if serious := review.Reaches(result.Review, "high"); serious > 0 {
 			reason = fmt.Sprintf("The review gate found %d high or critical problems in the uncommitted changes. "+
 				"Read them with `sub-agy result %s`, as another model's opinion, and fix them or tell the user why not.", serious, result.JobID)
+		} else if len(unread) > 0 {
+			reason = fmt.Sprintf("The review gate is strict, and some of the uncommitted changes were left out of its review. "+
+				"Tell the user; `sub-agy result %s` names the files.", result.JobID)
 		}
 	case !gate.Strict || ctx.Err() != nil:
 		return "", err

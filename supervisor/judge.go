@@ -39,6 +39,9 @@ func (r *runner) judge(ctx context.Context) (err error) {
 	if r.watch.Lap(job.SegChecks, time.Now()); err != nil {
 		return err
 	}
+	if r.round.Judgement.Verdict == job.Pass && len(r.spec.Plan.Proof) > 0 {
+		r.tell("Proof: with only the new tests applied to the base, a check fails.")
+	}
 	if !slices.ContainsFunc(r.round.Judgement.Problems, func(p job.Problem) bool { return p.Kind == job.Conflicted }) {
 		r.post(func(j *job.Job) { j.Work.Conflicts = nil })
 	}

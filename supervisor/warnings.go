@@ -2,13 +2,17 @@ package supervisor
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"subagy/internal/config"
 	"subagy/internal/job"
 	"subagy/internal/proc"
 	"subagy/plan"
+	"subagy/worktree"
 )
 
 func (d *draft) warnOfPlan(project *Project) {
@@ -37,12 +41,24 @@ func (p *Prepared) lookForEdits(ctx context.Context) func() []string {
 	}
 	edits := sync.OnceValue(func() []string {
 		names, _ := p.project.Uncommitted(ctx) // only a warning is at stake
-		return slices.DeleteFunc(names, func(name string) bool {
-			return slices.ContainsFunc(p.request.Plans, func(s Source) bool { return s.File != "" && proc.RealPath(s.File) == p.project.Root+"/"+name })
-		})
+		return slices.DeleteFunc(names, p.readsFromCheckout)
 	})
 	go edits()
 	return edits
+}
+
+// readsFromCheckout reports whether an uncommitted file, or folder, is one that
+// the jobs take from the checkout as it is.
+func (p *Prepared) readsFromCheckout(name string) bool {
+	full := filepath.Join(p.project.Root, name)
+	isPlan := func(file string) bool {
+		return slices.ContainsFunc(p.request.Plans, func(s Source) bool { return s.File != "" && proc.RealPath(s.File) == file })
+	}
+	if !strings.HasSuffix(name, "/") {
+		return name == config.RepoFile || name == worktree.IncludeFile || isPlan(full)
+	}
+	entries, err := os.ReadDir(full)
+	return err == nil && !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !isPlan(filepath.Join(full, e.Name())) })
 }
 
 func (p *Prepared) warnings(d *draft) []string {

@@ -35,6 +35,22 @@ func Mentioned(skipped []job.Skipped) []job.Skipped {
 	return append(slices.Clone(skipped[:mentionLimit]), rest)
 }
 
+// The reasons for skipping a file in which a reviewer would have nothing to read.
+const (
+	binary    = "binary"
+	looseLink = "an untracked symbolic link"
+)
+
+// Unread names the skipped files that may hold what a gate is there to find.
+func Unread(skipped []job.Skipped) (files []string) {
+	for _, s := range skipped {
+		if s.Reason != binary && s.Reason != looseLink {
+			files = append(files, s.File)
+		}
+	}
+	return files
+}
+
 func (t *Target) skip(file, reason string) {
 	t.Spec.Skipped = append(t.Spec.Skipped, job.Skipped{File: file, Reason: reason})
 }
@@ -51,9 +67,9 @@ func (t *Target) split(ctx context.Context, repo worktree.Repo, from, to string,
 		size, loose := len(file.Text), isUntracked.Covers(file.Path)
 		switch {
 		case file.Binary:
-			t.skip(file.Path, "binary")
+			t.skip(file.Path, binary)
 		case loose && file.Symlink:
-			t.skip(file.Path, "an untracked symbolic link")
+			t.skip(file.Path, looseLink)
 		case loose && (size == 0 || size > untrackedLimit):
 			t.skip(file.Path, "untracked, and over 24 KiB; git add it to have it reviewed")
 		case loose && totalUntracked+size > untrackedTotal:

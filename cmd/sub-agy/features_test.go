@@ -41,3 +41,10 @@ func TestASetupThatFailsIsTimedAsSetup(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestOnlyEditsThatAJobMissesAreWarnedOf(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh("mkdir plans mixed; touch .subagy.toml .worktreeinclude mixed/code.go; echo Do it. | tee plans/a.md mixed/c.md")
+	mentions(t, w.must(nil, "run", "--dry-run", "--plan=plans/a.md", "--plan=mixed/c.md"), "uncommitted edits: mixed/. ")
+}

@@ -42,7 +42,7 @@ func (agy) Needs() Needs {
 	return Needs{
 		Env:   append([]string{"AGY_*"}, googleEnv...),
 		Dirs:  inHome(agyState, ".gemini/config/projects"),
-		Reads: cloudLogin("AGY_ADC_AUTH"),
+		Reads: append(cloudLogin("AGY_ADC_AUTH"), inHome(".gemini/.env")...),
 	}
 }
 

@@ -20,7 +20,7 @@ var secrets = []string{
 	".pypirc", ".cargo/credentials", ".cargo/credentials.toml", ".gem/credentials", ".vault-token",
 	".terraform.d/credentials.tfrc.json", ".pgpass", ".local/share/keyrings",
 	".bash_history", ".zsh_history", ".mozilla", ".config/google-chrome", ".config/chromium",
-	".gemini/oauth_creds.json", ".gemini/antigravity-cli/antigravity-oauth-token", ".codex/auth.json", ".claude/.credentials.json",
+	".gemini/.env", ".gemini/oauth_creds.json", ".gemini/antigravity-cli/antigravity-oauth-token", ".codex/auth.json", ".claude/.credentials.json",
 }
 
 // movers are the variables that put some of the secrets elsewhere, by the

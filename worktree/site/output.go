@@ -92,7 +92,7 @@ func Diagnose(c job.Check) Fault {
 func (f Fault) Hint() string {
 	switch f {
 	case CannotStart:
-		return "A program or file that it needs is missing from the job's tree. List ignored files in .worktreeinclude, " +
+		return "A program or file that it needs is missing from the job's tree. Check its spelling. List ignored files in .worktreeinclude, " +
 			"install tools with setup in .subagy.toml, or pass variables with env_pass in your config."
 	case Denied:
 		return "The sandbox may have denied it. If it has to write outside the job's tree, add that folder to sandbox_writable in your config. " +
