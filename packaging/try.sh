@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 
 commit=$(git rev-parse HEAD | cut -c 1-12)
 arch=$(go env GOARCH)
+hosts=$(test/hosts/install.sh)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -16,10 +17,9 @@ GOBIN=$work/go go install -buildvcs=true ./cmd/sub-agy
 
 for program in "$work"/sub-agy_*/sub-agy "$work/deb/usr/bin/sub-agy" "$work/go/sub-agy"; do
 	home=$(mktemp -d "$work/home.XXXXXX")
-	run() { (cd "$home" && env -i HOME="$home" PATH="$(dirname "$(command -v git)"):/usr/bin:/bin" "$program" "$@"); }
+	run() { (cd "$home" && env -i HOME="$home" PATH="$hosts:$(dirname "$(command -v git)"):/usr/bin:/bin" "$program" "$@"); }
 	run --version | grep "($commit"
 	[ "$(run demo --pretty | grep -c -e ': pass$' -e ': fail$')" = 3 ]
-	mkdir "$home/.kimi-code" # the one host that is set up without running it
-	run plugin install kimi >/dev/null
+	run plugin install kimi --pretty # the one host that is set up without running it
 	grep -q subagy "$home/.kimi-code/plugins/installed.json"
 done
