@@ -135,8 +135,10 @@ func (j *judge) readDiff(ctx context.Context) (err error) {
 		return err
 	}
 	if outside := slices.DeleteFunc(worktree.Paths(j.Changes), j.scope.Match); len(outside) > 0 {
-		j.find(job.OutOfScope, "changed outside the scope: %s", job.Few(outside))
-		j.hopeless = j.hopeless || slices.ContainsFunc(outside, j.Theirs) // a repair would undo it
+		problem := j.find(job.OutOfScope, "changed outside the scope: %s", job.Few(outside))
+		if slices.ContainsFunc(outside, j.Theirs) { // the agent reads this too, in any later round
+			problem.Detail, j.hopeless = problem.Detail+" (a person's own edits may be among these, and must not be undone)", true
+		}
 	}
 	if len(j.LeftOut) > 0 {
 		j.find(job.LeftOut, "not in the commit: %s", job.Few(j.LeftOut)).Hint = "They are still where the agent left them, and cleanup keeps them."

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"subagy/internal/job"
@@ -20,19 +21,13 @@ func (r *runner) catchUp(ctx context.Context) error {
 	return r.note(func(j *job.Job) { j.Work.Head, j.Work.Merging = saved.Commit, "" })
 }
 
-// takeHandWork keeps what a person has done to the branch, since the job last
-// worked on it, from counting as the agent's. A repair would undo it.
+// takeHandWork keeps what a person has done to the branch between rounds
+// from counting as the agent's. A repair would undo it.
 func (r *runner) takeHandWork(ctx context.Context) error {
 	repo, work := r.space.Tree.Repo, r.job.Work
-	left := work.Base
-	for _, round := range r.past {
-		if round.Attempts > 0 || round.State == job.Done {
-			left = cmp.Or(round.Head, left)
-		}
-	}
-	changes, err := repo.Changes(ctx, left, work.Head)
-	if r.byHand = worktree.NewPathSet(worktree.Paths(changes)); err != nil || len(changes) == 0 {
-		return err
+	left := r.findHandEdits(ctx)
+	if left == work.Head {
+		return nil
 	}
 
 	// What a merge or rebase took from the target belongs in the base.
@@ -50,6 +45,26 @@ func (r *runner) takeHandWork(ctx context.Context) error {
 		return err
 	}
 	return r.note(func(j *job.Job) { j.Work.Base, j.Work.After = base, after })
+}
+
+// findHandEdits fills in byHand from the gaps between the rounds that did any
+// work, and returns the commit at which the last of those left the branch.
+func (r *runner) findHandEdits(ctx context.Context) (left string) {
+	r.byHand = worktree.PathSet{}
+	gap := func(from, to string) {
+		changes, _ := r.space.Tree.Changes(ctx, from, to) // what a rebase replaced may be gone by now
+		maps.Copy(r.byHand, worktree.NewPathSet(worktree.Paths(changes)))
+	}
+	for _, round := range r.past {
+		if round.Head != "" && (round.Attempts > 0 || round.State == job.Done) {
+			left = cmp.Or(left, round.Base)
+			gap(left, cmp.Or(round.Start, left))
+			left = round.Head
+		}
+	}
+	left = cmp.Or(left, r.job.Work.Base)
+	gap(left, r.job.Work.Head)
+	return left
 }
 
 // catchUpInPlace snapshots the user's folder. What changed in it while the job

@@ -49,7 +49,7 @@ type runner struct {
 
 	prepared   func() error // readies space, once
 	space      *workspace
-	byHand     worktree.PathSet // what a person changed since the job last ended
+	byHand     worktree.PathSet // what a person changed between rounds
 	lab        *acceptance.Lab
 	background sync.WaitGroup
 	stopSettle func()

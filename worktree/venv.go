@@ -140,12 +140,17 @@ func (t *Tree) Redirect(env proc.Env, spare string) (proc.Env, error) {
 	}
 
 	for _, name := range searchPaths {
-		entries := filepath.SplitList(env.Get(name))
-		for i, entry := range entries {
-			if active != "" && proc.Within(filepath.Clean(entry), active) {
-				entries[i] = rebase(entry, active, overlay)
-			} else if moved := rebase(entry, t.Root, t.Dir); exists(moved) {
-				entries[i] = moved
+		var entries []string
+		for _, entry := range filepath.SplitList(env.Get(name)) {
+			switch moved := rebase(entry, t.Root, t.Dir); {
+			case active != "" && proc.Within(filepath.Clean(entry), active):
+				entries = append(entries, rebase(entry, active, overlay))
+			case moved == entry || exists(moved):
+				entries = append(entries, moved)
+			case name == "VIRTUAL_ENV":
+				entries = append(entries, entry)
+			default: // the command may yet build it, or else it holds the checkout's own tools
+				entries = append(entries, moved, entry)
 			}
 		}
 		if len(entries) > 0 {

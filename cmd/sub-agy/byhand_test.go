@@ -43,6 +43,8 @@ func TestNoRepairUndoesAnEditByHand(t *testing.T) {
 	w.must(nil, "feedback", id, "More.")
 
 	judged(t, w.result(id), "fail out_of_scope")
+	w.must(nil, "sync", id) // nor one in a later round
+	judged(t, w.result(id), "fail out_of_scope")
 	mentions(t, w.sh("git show agy/"+id+":README.md"), "mine")
 }
 

@@ -245,6 +245,16 @@ func TestHonestAgentsPass(t *testing.T) {
 	}
 }
 
+func TestAProgramBuiltOntoThePathIsTheJobs(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).project(calculator)
+	w.env = append(w.env, "PATH="+w.repo+"/out:"+os.Getenv("PATH"))
+	worker{
+		before: "mkdir out; cp bin/calc out/", header: "checks:\n- mkdir out; cp bin/calc out/; calc neg 2",
+		script: "echo 'exit 3' >> bin/calc", want: "fail check_failed",
+	}.try(t, w, "")
+}
+
 func TestClaimsStandApartFromFacts(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).project(calculator)

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+	"sync"
 	"time"
 )
 
@@ -188,10 +189,10 @@ func NewID(now time.Time) string {
 	return now.UTC().Format("j-20060102-150405-") + strconv.FormatUint(endings+n*shuffle%endings, 36)[1:]
 }
 
-var idPattern = regexp.MustCompile(`^j-\d{8}-\d{6}-[a-z0-9]{4}$`)
+var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^j-\d{8}-\d{6}-[a-z0-9]{4}$`) })
 
 // IsID reports whether s is a whole id.
-func IsID(s string) bool { return idPattern.MatchString(s) }
+func IsID(s string) bool { return idPattern().MatchString(s) }
 
 // BranchPrefix starts the name of every job's branch.
 const BranchPrefix = "agy/"
