@@ -82,5 +82,9 @@ func runReview(ctx context.Context, c *call, kind job.Kind) error {
 	if review.Reaches(result.Review, failOn) > 0 {
 		return exitStatus(job.ExitFindings)
 	}
+	if unread := review.Unread(result.Review.Skipped); len(unread) > 0 {
+		c.view.Notice("--fail-on cannot clear a review that left out: " + job.Few(unread))
+		return exitStatus(job.ExitFailure)
+	}
 	return nil
 }

@@ -53,7 +53,7 @@ func codexProviderKey(home string) []string {
 func (codex) Quota(string) string { return "codex" }
 
 func (codex) Validate(model, effort string) error {
-	return codexProgram.validate(model, effort, "none", "minimal", "low", "medium", "high", "xhigh", "max")
+	return codexProgram.validate(model, effort, "low", "medium", "high", "xhigh", "max")
 }
 
 func (c codex) Begin(req Request) (Launch, Stream, error) {
