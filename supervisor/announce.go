@@ -27,10 +27,6 @@ type news struct {
 	Result json.RawMessage
 }
 
-// errands holds this process's announcements if it is a supervisor, which
-// waits for them before it exits. A command must not, so there it is nil.
-var errands *sync.WaitGroup
-
 // announce has the end of a background job told, and does not wait for that.
 func (s *Service) announce(j *job.Job, result *job.Result, logs *journal.Journal) {
 	cfg, err := s.Config()
@@ -45,8 +41,8 @@ func (s *Service) announce(j *job.Job, result *job.Result, logs *journal.Journal
 		return
 	}
 	n.Result, _ = json.Marshal(result) // it was encoded a moment ago
-	if errands != nil {
-		errands.Go(func() { n.deliver(s.Home, cfg) })
+	if s.errands != nil {
+		s.errands.Go(func() { n.deliver(s.Home, cfg) })
 		return
 	}
 	input, err := json.Marshal(commission{handover{Home: s.Home, Config: cfg}, n})

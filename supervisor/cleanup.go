@@ -3,12 +3,10 @@ package supervisor
 import (
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"subagy/internal/job"
-	"subagy/internal/proc"
 	"subagy/internal/store"
 	"subagy/worktree"
 )
@@ -65,8 +63,8 @@ func (s *Service) onlyCopy(ctx context.Context, j *job.Job, c Cleaning) error {
 	keep := func(hint, format string, args ...any) error {
 		return job.Errorf(job.ExitFailure, "kept job "+j.ID+": "+format, args...).Hintf("%s, or pass --force to lose it.", hint)
 	}
-	if j.Mode == job.ReadOnly && c.Purge && !j.Harvested {
-		return keep("Read it with `sub-agy result "+j.ID+"`", "nobody has read its answer")
+	if j.Mode != job.InWorktree && c.Purge && !j.Harvested { // its answer, or the folder as it was before
+		return keep("Read it with `sub-agy result "+j.ID+"`", "it has no branch, and nobody has read its result")
 	}
 	if j.Mode != job.InWorktree {
 		return nil
@@ -143,29 +141,6 @@ func (s *Service) unsavedIn(ctx context.Context, j *job.Job) ([]string, error) {
 		return nil, err
 	}
 	return space.Tree.Unsaved(ctx, j.Work.Base, j.Work.Head)
-}
-
-// borrowScratch names a scratch folder for this process, as a supervisor has.
-func (s *Service) borrowScratch() (owner string, release func(), err error) {
-	owner = proc.NewToken()
-	alive, err := proc.Acquire(s.Home.Alive(owner))
-	if err != nil {
-		return "", nil, s.Home.Unusable(err)
-	}
-	return owner, func() {
-		_ = worktree.RemoveAll(s.Home.Scratch(owner)) // SweepScratch gets what stays
-		alive.Release()
-	}, nil
-}
-
-// SweepScratch removes the scratch folders of processes that were killed.
-func (s *Service) SweepScratch() {
-	entries, _ := os.ReadDir(s.Home.Scratch(""))
-	for _, entry := range entries {
-		if !proc.Held(s.Home.Alive(entry.Name())) {
-			_ = worktree.RemoveAll(s.Home.Scratch(entry.Name())) // the next sweep tries again
-		}
-	}
 }
 
 func (s *Service) remove(ctx context.Context, j *job.Job, c Cleaning, done *job.Cleaned) error {

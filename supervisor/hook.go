@@ -68,9 +68,12 @@ func (s *Service) StartNotice(ctx context.Context, in HookInput) (string, error)
 		". Mention them to the user; `sub-agy status` shows them, and `sub-agy result ID` harvests one.", nil
 }
 
+// told is the role of the file that marks a session as having had its notice.
+const told = "told"
+
 // firstNotice is true once for each session.
 func (s *Service) firstNotice(session string) bool {
-	mark := s.Home.Lock(fmt.Sprintf("%x", sha256.Sum256([]byte(session))), "told")
+	mark := s.Home.Lock(fmt.Sprintf("%x", sha256.Sum256([]byte(session))), told)
 	f, err := os.OpenFile(mark, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	return err == nil && f.Close() == nil
 }

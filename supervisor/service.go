@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 	"strings"
+	"sync"
 
 	"subagy/internal/config"
 	"subagy/internal/job"
@@ -24,6 +25,9 @@ type Service struct {
 	Store *store.Store
 
 	config *config.Config
+	// errands holds a supervisor's announcements, which it waits for before it
+	// exits. A command must not, so there it is nil.
+	errands *sync.WaitGroup
 }
 
 // Open opens the user's store for reading, and for writing where it may.

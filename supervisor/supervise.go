@@ -73,8 +73,6 @@ func Supervise(input io.Reader) error {
 		c.News.deliver(c.Home, c.Config)
 		return nil
 	}
-	errands = new(sync.WaitGroup)
-	defer errands.Wait()
 	err := supervise(c.handover)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "--- the supervisor failed:", err) // the job's log; it has no stdout
@@ -105,6 +103,8 @@ func supervise(h handover) error {
 	if err != nil {
 		return err
 	}
+	r.errands = new(sync.WaitGroup)
+	defer r.errands.Wait()
 	defer r.Store.Close()
 	bell, err := proc.Listen(h.Home.Bell(h.Owner))
 	if err != nil {
@@ -143,7 +143,7 @@ func load(h handover, turn *proc.Lock) (*runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &runner{Service: &Service{h.Home, db, h.Config}, handover: h, stopSettle: func() {}}
+	r := &runner{Service: &Service{Home: h.Home, Store: db, config: h.Config}, handover: h, stopSettle: func() {}}
 	if r.job, err = db.Job(h.JobID); err != nil {
 		return nil, err
 	}

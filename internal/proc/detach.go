@@ -63,13 +63,3 @@ func Inherit(n int, path string) *Lock {
 	syscall.CloseOnExec(fd)
 	return &Lock{file: os.NewFile(uintptr(fd), path), path: path}
 }
-
-// InHostSandbox reports whether we run inside Codex's sandbox, where every
-// process ends with the command that started it and others cannot be seen.
-func InHostSandbox() bool {
-	if os.Getenv("CODEX_SANDBOX") != "" { // set on macOS only
-		return true
-	}
-	init, _ := os.ReadFile("/proc/1/comm")
-	return string(init) == "codex\n"
-}

@@ -3,6 +3,7 @@ package proc
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -108,4 +109,14 @@ func ProbeSandbox(ctx context.Context, dir string) error {
 		return fmt.Errorf("a confined command exited %d: %s", code, strings.TrimSpace(string(stderr)))
 	}
 	return nil
+}
+
+// InHostSandbox reports whether we run inside Codex's sandbox, where every
+// process ends with the command that started it and others cannot be seen.
+func InHostSandbox() bool {
+	if os.Getenv("CODEX_SANDBOX") != "" { // set on macOS only
+		return true
+	}
+	init, _ := os.ReadFile("/proc/1/comm")
+	return string(init) == "codex\n"
 }
