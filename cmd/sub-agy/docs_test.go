@@ -120,3 +120,24 @@ func TestManualsSettingsAreRead(t *testing.T) {
 		}
 	}
 }
+
+func TestManualsLinksLeadSomewhere(t *testing.T) {
+	t.Parallel()
+	link, heading, unsaid := regexp.MustCompile(`\]\(([^):#]*)(#[^)]*)?\)`), regexp.MustCompile(`(?m)^#+ (.*)$`), regexp.MustCompile(`[^\w -]`)
+	for path, text := range manual(t) {
+		for _, found := range link.FindAllStringSubmatch(text, -1) {
+			target := path
+			if found[1] != "" {
+				target = filepath.Join(filepath.Dir(path), found[1])
+			}
+			page, _ := os.ReadFile(target)
+			anchors := []string{""}
+			for _, title := range heading.FindAllStringSubmatch(string(page), -1) {
+				anchors = append(anchors, "#"+strings.ReplaceAll(unsaid.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-"))
+			}
+			if !exists(target) || !slices.Contains(anchors, found[2]) {
+				t.Errorf("%s: nothing at %s", path, found[0])
+			}
+		}
+	}
+}
