@@ -30,7 +30,7 @@ func (r *runner) attempt(ctx context.Context, prompt string, schema []byte) (age
 	req := agent.Request{
 		Prompt: prompt, Schema: schema, Root: root, Dir: filepath.Join(root, r.job.Prefix()),
 		Files: folder.Round(r.round.Number), Scratch: folder.Agent(),
-		Conversation: r.job.Work.Conversation, Spent: r.job.Work.Spent,
+		Conversation: r.job.Work.Conversation, Spent: r.job.Work.Spent, Memo: r.job.Work.Memo,
 		Model: r.spec.Model, Effort: r.spec.Effort, Timeout: r.spec.Timeout,
 		ReadOnly: r.job.Mode == job.ReadOnly, Confined: r.config.Sandbox,
 	}
@@ -89,6 +89,7 @@ func (r *runner) attempt(ctx context.Context, prompt string, schema []byte) (age
 			j.Work.Conversation = cmp.Or(outcome.Answer.Conversation, j.Work.Conversation)
 			j.Work.Briefed = j.Work.Briefed || outcome.Failure == nil
 			j.Work.Spent = *j.Work.Spent.Plus(outcome.Answer.Usage)
+			j.Work.Memo = outcome.Memo
 		}
 		j.Progress.Usage, j.Progress.AgentStatus, j.Progress.Activity = usedBefore.Plus(outcome.Answer.Usage), outcome.Answer.Status, ""
 	})

@@ -55,7 +55,9 @@ func (r *runner) converse(ctx context.Context, brief agent.Brief, schema []byte)
 }
 
 func (r *runner) forgetConversation() error {
-	return r.note(func(j *job.Job) { j.Work.Conversation, j.Work.Briefed, j.Work.Spent = "", false, job.Usage{} })
+	return r.note(func(j *job.Job) {
+		j.Work.Conversation, j.Work.Briefed, j.Work.Spent, j.Work.Memo = "", false, job.Usage{}, ""
+	})
 }
 
 // impatient reports whether someone is waiting who has already waited as long as they meant to.

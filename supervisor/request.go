@@ -193,7 +193,8 @@ func (p *Prepared) draft(cfg *config.Config, source Source, shared common) (*dra
 		Work: job.Work{Thread: req.Thread},
 	}}
 	if req.Resume != nil {
-		d.job.Work.Conversation, d.job.Work.Spent = req.Resume.Work.Conversation, req.Resume.Work.Spent
+		from := &req.Resume.Work
+		d.job.Work.Conversation, d.job.Work.Spent, d.job.Work.Memo = from.Conversation, from.Spent, from.Memo
 	}
 	if req.Mode == job.InWorktree {
 		work := &d.job.Work

@@ -47,6 +47,7 @@ type Request struct {
 	Schema       []byte    // JSON schema of the answer; nil asks for plain text
 	Conversation string    // to continue; "" starts one
 	Spent        job.Usage // tokens used in Conversation before this attempt
+	Memo         string    // the latest Outcome.Memo of Conversation
 	Model        string
 	Effort       string
 	Timeout      time.Duration // 0 is none
@@ -86,4 +87,5 @@ type Outcome struct {
 	Passing bool         // the fault may pass, so another attempt is worth making
 	Lost    bool         // the conversation to continue is not known to the program
 	Notes   []string     // things worth telling the user that are not failures
+	Memo    string       // for the adapter itself, when the conversation goes on
 }

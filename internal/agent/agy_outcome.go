@@ -43,6 +43,7 @@ func (s *agyStream) End(exit Exit) Outcome {
 	}
 
 	out := s.record.End(exit)
+	out.Memo = s.memo
 	if strings.Contains(exit.Stderr, "background task(s) on exit") {
 		out.Notes = append(out.Notes, "agy ended while a command of its own was still running, so it never saw how that came out")
 	}

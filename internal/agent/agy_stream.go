@@ -3,6 +3,8 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"hash/crc32"
 	"strconv"
 	"strings"
 
@@ -48,6 +50,9 @@ type agyResult struct {
 	} `json:"denied_actions"`
 }
 
+// sendsFinish is the memo of a conversation that has had a finish step.
+const sendsFinish = "finish"
+
 type agyStream struct {
 	record
 	transcript transcript
@@ -56,6 +61,7 @@ type agyStream struct {
 	retried bool    // a model request failed in this run
 	rested  bool    // the latest work was a complete response
 	final   bool    // a finish step delivered the structured answer in this run
+	memo    string  // sendsFinish, or else the digest of the conversation's latest structured answer
 
 	finished string // the result's finished_reason
 	denied   []string
@@ -63,7 +69,7 @@ type agyStream struct {
 }
 
 func newAgyStream(req Request) *agyStream {
-	return &agyStream{record: newRecord(&agyProgram, req), transcript: markTranscript(req.Conversation)}
+	return &agyStream{record: newRecord(&agyProgram, req), memo: req.Memo, transcript: markTranscript(req.Conversation)}
 }
 
 func (s *agyStream) Line(text []byte) []job.Event {
@@ -109,7 +115,7 @@ func (s *agyStream) step(step agyStep) {
 		s.retried = true
 		s.retry("")
 	case "finish":
-		s.final = step.State != "ERROR"
+		s.final, s.memo = step.State != "ERROR", sendsFinish
 	}
 	if step.Usage != (job.Usage{}) {
 		if step.Index != s.counted.Index {
@@ -130,8 +136,11 @@ func (s *agyStream) result(r agyResult) {
 	if !s.resuming() {
 		s.answer.Turns = max(s.answer.Turns, r.Turns)
 	}
-	if s.final || !s.resuming() { // otherwise it is an earlier turn's
+	if s.fresh(r.Structured) {
 		s.deliver(r.Structured)
+	}
+	if s.answer.Usage == nil && s.answer.Structured != nil { // a new answer is never free, so the figure was no running total
+		s.spend(r.Usage)
 	}
 	s.respond(r.Response)
 	for _, d := range r.Denied[:min(len(r.Denied), 20)] {
@@ -141,6 +150,18 @@ func (s *agyStream) result(r agyResult) {
 	s.artifact = strings.Contains(cmp.Or(r.Error, r.Response), "not a valid artifact path")
 	s.finish(r.Status != "SUCCESS" || r.Finished != "", r.Error)
 	s.answer.Status = oneLine(r.Status)
+}
+
+// fresh reports whether a structured answer is this run's, since on resume the
+// result can repeat an earlier turn's. A finish step tells. In a conversation
+// that has never had one, the answer must differ from the last.
+func (s *agyStream) fresh(answer json.RawMessage) bool {
+	if s.memo == sendsFinish || !isObject(answer) {
+		return s.final || !s.resuming()
+	}
+	last := s.memo
+	s.memo = fmt.Sprintf("%08x", crc32.ChecksumIEEE(answer))
+	return s.memo != last || !s.resuming()
 }
 
 // respond takes the result's text as the answer's, and shows it unless the

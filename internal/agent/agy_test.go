@@ -42,7 +42,7 @@ func runAgy(t *testing.T, req Request, script string) attempt {
 
 func resume(a attempt) Request {
 	req := withReport()
-	req.Conversation, req.Spent = a.Answer.Conversation, *a.Answer.Usage
+	req.Conversation, req.Spent, req.Memo = a.Answer.Conversation, *a.Answer.Usage, a.Memo
 	return req
 }
 
@@ -113,6 +113,30 @@ func TestAgyResuming(t *testing.T) {
 	a.expect(t, "", false)
 	equal(t, "stale report", string(a.Answer.Structured), "")
 	equal(t, "lost", runAgy(t, resume(first), "").Lost, true)
+}
+
+func TestAgyResumingWithoutFinishSteps(t *testing.T) {
+	newHome(t)
+	const finish = `{"event":"step_update","step_update":{"step_type":"finish","state":"DONE"}}` + "\n"
+	turn := func(req Request, steps, summary string) attempt {
+		return replay(t, agy{}, req, steps+agyEnd(`"status":"SUCCESS","response":"hi","usage":{"total_tokens":10},`+
+			`"structured_output":{"summary":"`+summary+`"}`), Exit{})
+	}
+	first := turn(withReport(), "", "one")
+	second := turn(resume(first), "", "two")
+	equal(t, "a new report", string(second.Answer.Structured), `{"summary":"two"}`)
+	equal(t, "its tokens", second.tokens(), 10)
+	equal(t, "a repeated report", string(turn(resume(second), "", "two").Answer.Structured), "")
+	equal(t, "repeated with a finish step", string(turn(resume(first), finish, "one").Answer.Structured), `{"summary":"one"}`)
+
+	anew := withReport()
+	anew.Memo = first.Memo
+	equal(t, "the same in a new conversation", string(turn(anew, "", "one").Answer.Structured), `{"summary":"one"}`)
+
+	// The turn was cut short between its finish step and its result.
+	req := resume(first)
+	req.Memo = replay(t, agy{}, req, agyInit+finish, Exit{Code: 143}).Memo
+	equal(t, "an old report that we never saw", string(turn(req, "", "unseen").Answer.Structured), "")
 }
 
 func TestAgyRecoversOnlyItsOwnLastWords(t *testing.T) {

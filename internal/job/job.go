@@ -123,6 +123,7 @@ type Work struct {
 	Briefed      bool     `json:"briefed,omitempty"` // Conversation is known to hold the task
 	Thread       string   `json:"thread,omitempty"`  // the Codex thread to wake at the end
 	Spent        Usage    `json:"spent,omitzero"`    // tokens used in Conversation so far
+	Memo         string   `json:"memo,omitempty"`    // the adapter's own note on Conversation
 }
 
 // Needed is a job that another builds on.
