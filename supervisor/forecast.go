@@ -43,6 +43,9 @@ func (s *Service) Forecast(ctx context.Context, p *Project, jobs []*job.Job, che
 	combined, merged := p.Head, []*candidate{}
 	for _, c := range inOrder(candidates, f.Conflicts) {
 		f.Titles[c.ID] = c.Title
+		if c.tip != c.Work.Head {
+			f.Moved = append(f.Moved, c.ID)
+		}
 		next := worktree.Merged{}
 		if c.merged != "" && !slices.ContainsFunc(c.Work.After, func(n job.Needed) bool { return slices.Contains(f.NeedSync, n.ID) }) {
 			if next, err = repo.Merge(ctx, combined, c.tip); err != nil {

@@ -45,7 +45,8 @@ type Forecast struct {
 	Target    string    `json:"target"`
 	Order     []string  `json:"order"` // every job; those in NeedSync come last
 	Conflicts []Clash   `json:"conflicts"`
-	NeedSync  []string  `json:"need_sync"` // will not merge after the others until synced
+	NeedSync  []string  `json:"need_sync"`       // will not merge after the others until synced
+	Moved     []string  `json:"moved,omitempty"` // their branches have moved since their verdicts
 	Combined  *Combined `json:"combined"`
 	Commands  []string  `json:"commands"` // the `git merge` lines for a person to run
 

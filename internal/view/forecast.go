@@ -63,10 +63,14 @@ func (p *page) merges(f *job.Forecast, ids shortIDs) {
 			p.whole(plain.of("  "), cyan.of(line))
 		}
 	}
-	var syncs []string
-	for _, id := range f.NeedSync {
-		syncs = append(syncs, syncStep(ids.of(id)).command)
+	sync := func(jobs []string) (lines []string) {
+		for _, id := range jobs {
+			lines = append(lines, syncStep(ids.of(id)).command)
+		}
+		return lines
 	}
+	commands("These branches have moved since their verdicts; have them checked again", sync(f.Moved))
+	syncs := sync(f.NeedSync)
 	if len(f.Commands) == 0 {
 		commands("Resolve the conflicts first", syncs)
 		return
