@@ -61,7 +61,6 @@ func (r *runner) attempt(ctx context.Context, prompt string, schema []byte) (age
 	began, usedBefore := time.Now(), r.job.Progress.Usage
 	r.watch.Launch(began)
 	process, err := proc.Start(ctx, command)
-	r.waiter.Launched()
 	if err != nil {
 		return agent.Outcome{}, &job.Failure{Reason: job.NotInstalled, Message: err.Error(), Hint: "See what is wrong with: sub-agy doctor"}
 	}

@@ -18,6 +18,9 @@ const (
 	longestGrace = time.Minute     // past its own timeout, for an agent that keeps one
 	longestStart = 2 * time.Minute // before its first event
 	longestStay  = 5 * time.Second // after its answer
+	// headStart is the longest that later jobs wait for its first line. Started
+	// right behind it, their agents could get going first.
+	headStart    = 100 * time.Millisecond
 	summaryRunes = 200
 )
 
@@ -37,9 +40,9 @@ type listener struct {
 	stop    context.CancelCauseFunc
 	redact  func([]byte) []byte
 
-	deadline, silence, stay *time.Timer
-	answered                atomic.Bool
-	words                   string // since the last tool call
+	deadline, silence, stay, lead *time.Timer
+	answered                      atomic.Bool
+	words                         string // since the last tool call
 }
 
 func (l *listener) setTimers(timeout time.Duration, launch agent.Launch) {
@@ -59,6 +62,7 @@ func (l *listener) setTimers(timeout time.Duration, launch agent.Launch) {
 	l.deadline = after(timeout+grace, timeout > 0, errDeadline)
 	l.silence = after(longestStart, launch.Announces, errSilent)
 	l.stay = after(longestStay, false, errLingered)
+	l.lead = time.AfterFunc(headStart, l.waiter.Launched)
 }
 
 // timeUp stops the agent. An answer that it has given by now still counts.
@@ -73,10 +77,18 @@ func (l *listener) stopTimers() {
 	l.deadline.Stop()
 	l.silence.Stop()
 	l.stay.Stop()
+	l.letLaterStart()
+}
+
+func (l *listener) letLaterStart() {
+	if l.lead.Stop() {
+		l.waiter.Launched()
+	}
 }
 
 func (l *listener) line(line []byte) {
 	l.silence.Stop()
+	l.letLaterStart()
 	line = l.redact(line)
 	l.logs.Raw(line)
 	for _, event := range l.stream.Line(line) {
