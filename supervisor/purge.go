@@ -49,12 +49,13 @@ func (s *Service) Merged(ctx context.Context, p *Project, branches bool) ([]*job
 	}
 	group, landed := trials(), make([]*job.Job, len(jobs))
 	for i, j := range jobs {
-		group.Go(func() (err error) {
-			if mayHaveLanded(j) {
-				var yes bool
-				if yes, err = s.landed(ctx, j, tips[j.ID]); yes {
-					landed[i] = j
-				}
+		group.Go(func() error {
+			if !mayHaveLanded(j) {
+				return nil
+			}
+			yes, err := s.landed(ctx, j, tips[j.ID])
+			if yes {
+				landed[i] = j
 			}
 			return err
 		})

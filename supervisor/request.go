@@ -180,10 +180,7 @@ func (p *Prepared) draft(cfg *config.Config, source Source, shared common) (*dra
 	name := cmp.Or(req.Agent, asked.Agent, cfg.DefaultAgent)
 	spec.Model, spec.Effort = cmp.Or(req.Model, asked.Model), cmp.Or(req.Effort, asked.Effort)
 	if name == cfg.DefaultAgent { // one agent's model names mean nothing to another
-		spec.Model = cmp.Or(spec.Model, cfg.DefaultModel)
-		if spec.Effort == "" {
-			spec.Effort = cfg.DefaultEffort
-		}
+		spec.Model, spec.Effort = cmp.Or(spec.Model, cfg.DefaultModel), cmp.Or(spec.Effort, cfg.DefaultEffort)
 	}
 
 	now := time.Now()
@@ -228,9 +225,7 @@ func (p *Prepared) DryRun() []job.DryRun {
 		if p.missing != nil {
 			d.warn("%v", p.missing)
 		}
-		shown := d.spec.Plan
-		shown.Checks, shown.After = job.OrEmpty(shown.Checks), job.OrEmpty(shown.After)
-		runs = append(runs, job.DryRun{Plan: shown, Warnings: p.warnings(d)})
+		runs = append(runs, job.DryRun{Plan: d.spec.Plan, Warnings: p.warnings(d)})
 	}
 	return runs
 }

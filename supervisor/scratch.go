@@ -34,8 +34,12 @@ func (s *Service) SweepScratch() {
 	}
 	marks, _ := os.ReadDir(filepath.Dir(s.Home.Lock("", told)))
 	for _, mark := range marks {
-		if info, err := mark.Info(); err == nil && filepath.Ext(mark.Name()) == "."+told && time.Since(info.ModTime()) > 30*24*time.Hour {
-			os.Remove(s.Home.Lock(strings.TrimSuffix(mark.Name(), "."+told), told))
+		session, isMark := strings.CutSuffix(mark.Name(), "."+told)
+		if !isMark {
+			continue
+		}
+		if info, err := mark.Info(); err == nil && time.Since(info.ModTime()) > 30*24*time.Hour {
+			os.Remove(s.Home.Lock(session, told))
 		}
 	}
 }

@@ -30,12 +30,18 @@ func (c *Checkout) Project() string {
 	return c.Common
 }
 
+// RealDir spells a folder that the user named as git and the store do: absolute, with no links.
+func RealDir(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
+}
+
 // Find describes dir with, in the usual case, one git call.
 func Find(ctx context.Context, dir string) (*Checkout, error) {
-	real, err := filepath.Abs(dir)
-	if err == nil {
-		real, err = filepath.EvalSymlinks(real)
-	}
+	real, err := RealDir(dir)
 	if info, statErr := os.Stat(real); err != nil || statErr != nil || !info.IsDir() {
 		return nil, job.Errorf(job.ExitUsage, "there is no folder %s", dir).Hintf("Check the path, or --cwd.")
 	}
@@ -86,10 +92,7 @@ func Find(ctx context.Context, dir string) (*Checkout, error) {
 // closest above it, or "". It tells a repository that git refuses from no
 // repository at all, and starts no git.
 func NearestGit(dir string) string {
-	dir, err := filepath.Abs(dir)
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
+	dir, err := RealDir(dir)
 	for ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES")); err == nil; {
 		path := filepath.Join(dir, ".git")
 		if info, err := os.Stat(path); err == nil && (!info.IsDir() || exists(filepath.Join(path, "HEAD"))) {

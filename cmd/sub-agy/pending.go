@@ -2,11 +2,11 @@ package main
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/job"
+	"subagy/worktree"
 )
 
 func pendingCommand() *cli.Command {
@@ -33,10 +33,7 @@ func pending(ctx context.Context, c *call) ([]*job.Job, error) {
 	if err := c.exclusive("under", "cwd"); err != nil {
 		return nil, err
 	}
-	dir, err := filepath.Abs(c.String("under"))
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
-	}
+	dir, err := worktree.RealDir(c.String("under"))
 	if err != nil {
 		return nil, usage(c.Command, "there is no folder %s", c.String("under"))
 	}
