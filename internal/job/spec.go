@@ -2,6 +2,9 @@ package job
 
 import "time"
 
+// MaxCandidates is the most that best_of may ask for.
+const MaxCandidates = 8
+
 // Plan is what a plan file asks for. Its paths and commands are relative to
 // the folder that the job was dispatched from.
 type Plan struct {
@@ -14,14 +17,25 @@ type Plan struct {
 	After       []string `json:"after"`
 	Body        string   `json:"body"`
 
+	NoProof      bool     `json:"no_proof,omitempty"`      // `proof: none`: the task changes no behaviour
+	ChangesTests []string `json:"changes_tests,omitempty"` // existing tests that it is meant to rewrite or remove
+
+	// ID and DependsOn are how other tools' plans name each other. A name in
+	// DependsOn that matches nothing is only a warning.
+	ID        string   `json:"id,omitempty"`
+	DependsOn []string `json:"depends_on,omitempty"`
+
 	// Context is the header's unknown keys, as typed.
 	Context string `json:"context,omitempty"`
 
 	// Flags win over these.
-	Agent   string `json:"agent,omitempty"`
-	Model   string `json:"model,omitempty"`
-	Effort  string `json:"effort,omitempty"`
-	Timeout string `json:"timeout,omitempty"`
+	Agent    string   `json:"agent,omitempty"` // NAME, or for candidates a list of NAME or NAME:MODEL with commas between
+	Model    string   `json:"model,omitempty"`
+	Effort   string   `json:"effort,omitempty"`
+	Timeout  string   `json:"timeout,omitempty"`
+	Reviewer string   `json:"reviewer,omitempty"` // NAME or NAME:MODEL, as is each of Escalate
+	Escalate []string `json:"escalate,omitempty"`
+	BestOf   int      `json:"best_of,omitempty"`
 }
 
 // Spec is everything that was settled when a job was dispatched.
