@@ -66,7 +66,7 @@ func TestCorpus(t *testing.T) {
 			}
 			if !slices.Equal(got.Scope, want.Scope) || !slices.Equal(got.Acceptance, want.Acceptance) ||
 				!slices.Equal(got.Constraints, want.Constraints) || !strings.Contains(got.Body, want.Body) {
-				t.Errorf("got  %q\nwant %q", got, want)
+				t.Errorf("got  %+v\nwant %+v", got, want)
 			}
 			if warnings := Warnings(got); len(warnings) > 0 {
 				t.Errorf("false alarm: %q", warnings)

@@ -29,8 +29,8 @@ func fieldsOf(header []line) ([]field, error) {
 			}
 			continue
 		}
-		f := field{key: strings.ToLower(name), head: l.with(value), rest: header[i+1 : i+1]}
-		if f.kind = kindOf(f.key); f.kind == 0 {
+		f := field{head: l.with(value), rest: header[i+1 : i+1]}
+		if f.key, f.kind = keyOf(name); f.key == "" {
 			if key, ok := meant(name); ok {
 				return nil, l.errorf("unknown key %q, which looks like a slip for %q", name, key).
 					Hintf("Write %s, or choose a name less like it if it is only context for the agent.", key)
@@ -38,7 +38,6 @@ func fieldsOf(header []line) ([]field, error) {
 			if last != nil && last.kind == commands && last.head.text == "" && len(last.rest) == 0 && strings.Contains(name, " ") {
 				return nil, notInHeader(l)
 			}
-			f.key = ""
 		} else if first, twice := seen[f.key]; twice {
 			return nil, l.errorf("%s is given twice, first on line %d", f.key, first).Hintf("Join the two under one key.")
 		}
@@ -48,7 +47,7 @@ func fieldsOf(header []line) ([]field, error) {
 		last = &fields[len(fields)-1]
 	}
 	for _, f := range fields {
-		if f.key == "" {
+		if f.isContext() {
 			if err := f.vetContext(); err != nil {
 				return nil, err
 			}
@@ -56,6 +55,10 @@ func fieldsOf(header []line) ([]field, error) {
 	}
 	return fields, nil
 }
+
+// isContext reports whether the agent is shown the field as typed. Other tools
+// put more than names under id and dependencies, so those are shown too.
+func (f field) isContext() bool { return f.key == "" || f.key == "id" || f.key == "dependencies" }
 
 // take adds a line to the field's value. Only an item, a comment or part of a
 // [list] may stand as far left as the key.

@@ -17,34 +17,54 @@ const (
 	setting                  // one word
 )
 
-var keys = []string{"title", "scope", "acceptance", "constraints", "checks", "proof", "after", "agent", "model", "effort", "timeout"}
+// keys are those that a slip of the pen is refused for. id is too short to tell.
+var keys = []string{
+	"title", "scope", "acceptance", "constraints", "checks", "proof", "changes_tests", "after", "depends_on",
+	"agent", "model", "effort", "timeout", "reviewer", "escalate", "best_of",
+}
 
-// kindOf is 0 for an unknown key.
-func kindOf(key string) kind {
-	switch key {
+// keyOf returns the key that name spells, in our way or another tool's, and
+// its kind. An unknown name has neither.
+func keyOf(name string) (string, kind) {
+	switch key := strings.ToLower(name); key {
 	case "acceptance", "constraints":
-		return prose
-	case "scope", "proof", "after":
-		return paths
+		return key, prose
+	case "scope", "proof", "after", "agent", "escalate", "dependencies":
+		return key, paths
 	case "checks":
-		return commands
+		return key, commands
 	case "title":
-		return title
-	case "agent", "model", "effort", "timeout":
-		return setting
+		return key, title
+	case "id", "model", "effort", "timeout", "reviewer":
+		return key, setting
 	}
-	return 0
+	switch letters(name) {
+	case "acceptancecriteria":
+		return "acceptance", prose
+	case "changestests":
+		return "changes_tests", paths
+	case "dependson", "depends", "blockedby":
+		return "depends_on", paths
+	case "bestof":
+		return "best_of", setting
+	}
+	return "", 0
+}
+
+// letters makes depends_on, dependsOn and "Depends on" alike.
+func letters(name string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '_' || r == '-' || r == ' ' }), "")
 }
 
 func (k kind) isList() bool { return k == prose || k == paths || k == commands }
 
 // meant returns the known key that an unknown one is a slip for.
 func meant(name string) (string, bool) {
-	name = strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '_' || r == '-' || r == ' ' }), "")
+	name = letters(name)
 	switch name {
-	case "mode", "modal", "score", "slope", "alter", "tile", "roof":
+	case "mode", "modal", "score", "slope", "alter", "tile", "roof", "review", "reviews", "reviewed", "reviewers", "escalated", "changesets":
 		return "", false // a letter away from a key, but words of their own
-	case "dependson", "depends", "dependon", "blockedby", "runafter":
+	case "runafter":
 		return "after", true
 	case "verify", "checkcommand", "checkcommands", "testcommand", "testcommands":
 		return "checks", true
@@ -70,7 +90,7 @@ func cutKey(text string) (name, value string, ok bool) {
 	}
 	name, value = m[2], text[len(m[0]):]
 	spaced := value == "" || value != strings.TrimSpace(value) || m[4] == "："
-	if !spaced && kindOf(strings.ToLower(name)) == 0 {
+	if key, _ := keyOf(name); !spaced && key == "" {
 		return "", "", false
 	}
 	return name, value, true

@@ -106,7 +106,8 @@ func cutItem(text string) (string, bool) {
 
 func isListKey(l line) bool {
 	name, _, _ := cutKey(l.text)
-	return kindOf(strings.ToLower(name)).isList()
+	key, kind := keyOf(name)
+	return kind.isList() && key != "dependencies" // which is as often a word in a sentence
 }
 
 func isNull(text string) bool {

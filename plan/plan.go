@@ -11,6 +11,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"subagy/internal/config"
@@ -42,7 +43,7 @@ func read(r io.Reader, limit int) (string, error) {
 }
 
 // Parse reads a plan: an optional header between two --- lines, then the task.
-// Its errors are *job.Error. No list in the plan is nil.
+// Its errors are *job.Error. No list that the plan's JSON always has is nil.
 func Parse(text string) (job.Plan, error) {
 	text, err := Read(strings.NewReader(text))
 	if err != nil {
@@ -59,23 +60,23 @@ func Parse(text string) (job.Plan, error) {
 	p := job.Plan{Body: doc.body}
 	var context []string
 	for _, f := range fields {
-		if f.key == "" {
+		if f.isContext() {
 			context = append(context, f.typed())
+			_ = set(&p, f) // what cannot be read as names is only context
 		} else if err := set(&p, f); err != nil {
 			return job.Plan{}, err
 		}
 	}
 	p.Context = strings.Join(context, "\n")
 
-	first := firstLine(p.Body)
-	switch {
-	case first == "" && doc.end.number > 0:
+	switch empty := strings.Trim(p.Body, "-–—`~# \t\n") == ""; {
+	case empty && doc.end.number > 0:
 		return job.Plan{}, doc.end.errorf("there is a header but no task after it").
 			Hintf("Say what to do below the closing --- line.")
-	case first == "":
+	case empty:
 		return job.Plan{}, job.Errorf(job.ExitUsage, "the plan is empty").Hintf("Say what the agent should do.")
 	case p.Title == "":
-		p.Title = first
+		p.Title = titleOf(p.Body)
 	}
 	for _, list := range []*[]string{&p.Scope, &p.Acceptance, &p.Constraints, &p.Checks, &p.Proof, &p.After} {
 		*list = job.OrEmpty(*list)
@@ -103,7 +104,14 @@ func set(p *job.Plan, f field) error {
 	case "scope":
 		p.Scope, err = values, vetPatterns(f, items)
 	case "proof":
-		p.Proof, err = values, vetPatterns(f, items)
+		if p.NoProof = slices.ContainsFunc(values, isNone); !p.NoProof {
+			p.Proof, err = values, vetPatterns(f, items)
+		} else if len(values) > 1 {
+			return f.head.errorf("proof has both none and patterns").
+				Hintf("Keep none if the task changes no behaviour, and otherwise the patterns.")
+		}
+	case "changes_tests":
+		p.ChangesTests, err = values, vetPatterns(f, items)
 	case "acceptance":
 		p.Acceptance = values
 	case "constraints":
@@ -112,8 +120,20 @@ func set(p *job.Plan, f field) error {
 		p.Checks, err = values, vetChecks(items)
 	case "after":
 		p.After = values
+	case "depends_on", "dependencies":
+		p.DependsOn = append(p.DependsOn, slices.DeleteFunc(values, isNone)...)
+	case "id":
+		p.ID = word
 	case "agent":
-		p.Agent = word
+		p.Agent = strings.Join(agents(values), ",")
+	case "reviewer":
+		p.Reviewer = strings.Join(agents(values), "")
+	case "escalate":
+		p.Escalate = agents(values)
+	case "best_of":
+		if p.BestOf, _ = strconv.Atoi(word); word != "" && (p.BestOf < 1 || p.BestOf > job.MaxCandidates) {
+			return f.head.errorf("best_of is %q", brief(word)).Hintf("Give a number from 1 to %d.", job.MaxCandidates)
+		}
 	case "model":
 		p.Model = word
 	case "effort":
@@ -130,6 +150,18 @@ func set(p *job.Plan, f field) error {
 	return err
 }
 
+func isNone(value string) bool { return strings.EqualFold(value, "none") }
+
+// agents writes each value as NAME or NAME:MODEL, with no space at the colon.
+func agents(values []string) []string {
+	for i, value := range values {
+		if name, model, ok := strings.Cut(value, ":"); ok {
+			values[i] = strings.TrimSpace(name) + ":" + strings.TrimSpace(model)
+		}
+	}
+	return values
+}
+
 // vetPatterns refuses patterns that are bad whichever folder they are run from.
 func vetPatterns(f field, items []item) error {
 	room := maxRules
@@ -141,21 +173,4 @@ func vetPatterns(f field, items []item) error {
 		room -= len(globs)
 	}
 	return nil
-}
-
-// firstLine is the body's first words as a title, or "" if it has none.
-func firstLine(body string) string {
-	for text := range strings.Lines(body) {
-		text = strings.TrimSpace(text)
-		if isRule(text) || fenceOf(text) != "" {
-			continue
-		}
-		if rest := strings.TrimLeft(text, "#"); rest != strings.TrimSpace(rest) || rest == "" {
-			text = rest
-		}
-		if words := strings.Fields(job.Clip(text, 1000)); len(words) > 0 {
-			return job.Clip(strings.Join(words, " "), 80)
-		}
-	}
-	return ""
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -42,7 +43,53 @@ timeout: 1d2h`))
 		Context: "references:\n  - b.go\ntags: [x]", Agent: "codex", Model: "m-1.10", Effort: "high", Timeout: "1d2h",
 	}
 	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %q\nwant %q", got, want)
+		t.Errorf("got  %+v\nwant %+v", got, want)
+	}
+}
+
+func TestKeysForProofOrderAndMoreAgents(t *testing.T) {
+	for header, want := range map[string]job.Plan{
+		"proof: NONE":                               {NoProof: true},
+		"proof:\n- none # a refactor":               {NoProof: true},
+		"proof: ./none":                             {Proof: []string{"./none"}},
+		"changes-tests: a_test.go, *.spec.ts":       {ChangesTests: []string{"a_test.go", "*.spec.ts"}},
+		"depends_on: []":                            {},
+		"Depends on: None":                          {},
+		`dependsOn: [1, 0.10, "68-01", 01-PLAN.md]`: {DependsOn: []string{"1", "0.10", "68-01", "01-PLAN.md"}},
+		"blocked_by:\n  - T1\nafter: a.md":          {DependsOn: []string{"T1"}, After: []string{"a.md"}},
+		"depends_on: a\ndependencies: 2, 3":         {DependsOn: []string{"a", "2", "3"}, Context: "dependencies: 2, 3"},
+		`id: "007"`:                                 {ID: "007", Context: `id: "007"`},
+		"acceptance_criteria:\n- a":                 {Acceptance: []string{"a"}},
+		"reviewer: codex:m-1":                       {Reviewer: "codex:m-1"},
+		"escalate:\n- claude: big\n- codex":         {Escalate: []string{"claude:big", "codex"}},
+		"best_of: 8\nagent: [agy, codex:m-1]":       {BestOf: 8, Agent: "agy,codex:m-1"},
+	} {
+		want.Title, want.Body = "Task.", "Task."
+		// As text, an empty list is like none.
+		if got := mustParse(t, headed(header)); fmt.Sprintf("%+v", got) != fmt.Sprintf("%+v", want) {
+			t.Errorf("%q:\ngot  %+v\nwant %+v", header, got, want)
+		}
+	}
+}
+
+func TestATitleIsAboutTheTask(t *testing.T) {
+	for body, want := range map[string]string{
+		"<!--\nA note.\n-->\n\nAdd it.":           "Add it.",
+		"<!-- a --> Add it. <!-- b -->":           "Add it.",
+		"<objective>\nAdd it.\n</objective>":      "Add it.",
+		`<task type="auto">Add it.</task>`:        "Add it.",
+		"## Why\n\nAdd it.":                       "Add it.",
+		"Overview\n========\n> **Goal:** Add it.": "Add it.",
+		"# Task ID: 4\n# Title: Add it":           "Add it",
+		"[![ci](a.svg)](b)\n***\n# Add it":        "Add it",
+		"Make Vec<T> and <b> work":                "Make Vec<T> and <b> work",
+		"Escape <!-- in names":                    "Escape <!-- in names",
+		"Why is it slow?":                         "Why is it slow?",
+		"<!-- Add it. -->":                        "Untitled plan",
+	} {
+		if p := mustParse(t, body); p.Title != want || p.Body != body {
+			t.Errorf("%q: got title %q and body %q", body, p.Title, p.Body)
+		}
 	}
 }
 
@@ -122,6 +169,7 @@ func TestOrdinaryKeysAreContext(t *testing.T) {
 		"tags: a", "date: 2026-01-02", "author: me", "mode: fast", "owner: me", "score: 3", "agenda: x", "status: draft",
 		"checklist: x", "effect: none", "timeline: soon", "later: x", "Related work: none", "负责人：我",
 		"notes: |\n  checks: are slow", "notes:\n- 'a\n  scope: b'", "meta: {\n  a: 1\n}",
+		"uid: 4", "reviewed: yes", "dependencies: [a] or b, c]", "id: [1, 2]",
 	} {
 		if p := mustParse(t, headed(header)); p.Context != header || p.Body != "Task." {
 			t.Errorf("%q: got context %q, body %q", header, p.Context, p.Body)
@@ -142,10 +190,18 @@ func TestRefusals(t *testing.T) {
 		"---\nscope: a\n\nDo it.\n\n---\nMore.": `line 4: "Do it." is in the header`,
 		headed(`checks = ["a"]`):                "line 2: \"checks = ",
 		headed("tags: a\nchecks\n  - b"):        `line 3: "checks" is in the header`,
-		headed("depends_on: [a]"):               `a slip for "after"`,
+		headed("depend_on: [a]"):                `a slip for "depends_on"`,
+		headed("changed_tests: a"):              `a slip for "changes_tests"`,
+		headed("proof: [None, a_test.go]"):      "proof has both none and patterns",
+		headed("changes_tests: /a"):             "changes_tests: the pattern",
+		headed("best_of: 9"):                    `best_of is "9"`,
+		headed("best_of: 0"):                    `best_of is "0"`,
+		headed("best_of: three"):                `best_of is "three"`,
+		headed("reviewer: [a, b]"):              "reviewer takes one value",
+		headed("dependencies:\n  checks: b"):    "line 3: checks is indented",
 		headed("check: a"):                      `a slip for "checks"`,
 		headed("scpoe: a"):                      `a slip for "scope"`,
-		headed("Acceptance Criteria:\n- a"):     `a slip for "acceptance"`,
+		headed("Criteria:\n- a"):                `a slip for "acceptance"`,
 		headed("time-out: 1h"):                  `a slip for "timeout"`,
 		headed("scope: a\nSCOPE: b"):            "line 3: scope is given twice",
 		headed("scope: [a, b\nchecks: c"):       "line 2: the [ that opens scope is never closed",

@@ -59,7 +59,7 @@ func TestRenderedPlansReadBack(t *testing.T) {
 		p, err := Parse(text)
 		if err != nil || p.Body != "Task." || !slices.Equal(p.Scope, lists["scope"]) ||
 			!slices.Equal(p.Acceptance, lists["acceptance"]) || !slices.Equal(p.Checks, lists["checks"]) {
-			t.Fatalf("%s\ngot %q, %v", text, p, err)
+			t.Fatalf("%s\ngot %+v, %v", text, p, err)
 		}
 	})
 }

@@ -105,7 +105,7 @@ func TestWarnings(t *testing.T) {
 		headed("scope: only the login code"):              "looks like prose",
 		headed("scope: src/ and its tests"):               "looks like prose",
 		headed("scope: a.go b.go"):                        "looks like prose",
-		headed("proof: none"):                             "looks like prose",
+		headed("proof: tbd"):                              "looks like prose",
 		headed(`scope: src\app`):                          "a path needs /",
 		headed("scope: src/\nproof: test/"):               `does not let the job change: "test/"`,
 		"Here it is:\n```\n---\nchecks: a\n---\nDo.\n```": "has a checks: line",

@@ -24,7 +24,7 @@ func Warnings(p job.Plan) []string {
 	for _, list := range []struct {
 		key     string
 		entries []string
-	}{{"scope", p.Scope}, {"proof", p.Proof}} {
+	}{{"scope", p.Scope}, {"proof", p.Proof}, {"changes_tests", p.ChangesTests}} {
 		warn(list.key+" has what looks like prose, but is matched as a path: %s", list.entries, looksLikeProse)
 		warn(list.key+` has a \ between names, where a path needs /: %s`, list.entries, backslashPattern().MatchString)
 	}
