@@ -40,7 +40,7 @@ func (r *runner) converse(ctx context.Context, brief agent.Brief, schema []byte)
 			holds++
 			err = r.hold(ctx, *failure.ResetsAt)
 			brief.Resumed = true
-		case outcome.Passing && retries < r.config.MaxRetries && !r.impatient(failure):
+		case outcome.Retryable && retries < r.config.MaxRetries && !r.impatient(failure):
 			retries++
 			r.tell(fmt.Sprintf("Attempt %d failed (%s), so the agent was asked to go on.", r.round.Attempts, failure.Reason))
 			brief.Resumed = true

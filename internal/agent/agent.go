@@ -82,10 +82,10 @@ type Exit struct {
 
 // Outcome is what one attempt came to.
 type Outcome struct {
-	Answer  job.Answer   // Seconds is left for the caller
-	Failure *job.Failure // nil if the agent finished its turn
-	Passing bool         // the fault may pass, so another attempt is worth making
-	Lost    bool         // the conversation to continue is not known to the program
-	Notes   []string     // things worth telling the user that are not failures
-	Memo    string       // for the adapter itself, when the conversation goes on
+	Answer    job.Answer   // Seconds is left for the caller
+	Failure   *job.Failure // nil if the agent finished its turn
+	Retryable bool         // the fault may be temporary, so another attempt is worth making
+	Lost      bool         // the conversation to continue is not known to the program
+	Notes     []string     // things worth telling the user that are not failures
+	Memo      string       // for the adapter itself, when the conversation goes on
 }

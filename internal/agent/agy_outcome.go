@@ -55,16 +55,16 @@ func (s *agyStream) End(exit Exit) Outcome {
 		if len(s.denied) > 0 {
 			message += " for " + job.Few(s.denied)
 		}
-		out.Failure, out.Passing = s.failure(job.Denied, message), false
+		out.Failure, out.Retryable = s.failure(job.Denied, message), false
 	case f == nil:
 	case f.Reason == job.NoResult && !s.answered:
 		if last := s.transcript.lastWords(s.answer.Conversation); last != "" {
 			out.Answer.Text, out.Answer.Status, out.Answer.Recovered = last, "RECOVERED", true
 		}
 	case f.Reason == job.Auth:
-		out.Passing = !s.started // now and then it fails to read a good login
+		out.Retryable = !s.started // now and then it fails to read a good login
 	case f.Reason == job.AgentFailed:
-		out.Passing = fatal.Retryable
+		out.Retryable = fatal.Retryable
 	}
 	return out
 }

@@ -49,8 +49,8 @@ func resume(a attempt) Request {
 func TestAgyOutcomes(t *testing.T) {
 	newHome(t)
 	for script, want := range map[string]struct {
-		reason  job.Reason
-		passing bool
+		reason    job.Reason
+		retryable bool
 	}{
 		"":                              {},
 		"say hi; no_report":             {},
@@ -77,7 +77,7 @@ func TestAgyOutcomes(t *testing.T) {
 		"kill -TERM $PPID; hang":        {job.AgentFailed, false},
 		"raw junk; raw '{\"event\":1}'": {},
 	} {
-		t.Run(script, func(t *testing.T) { runAgy(t, withReport(), script).expect(t, want.reason, want.passing) })
+		t.Run(script, func(t *testing.T) { runAgy(t, withReport(), script).expect(t, want.reason, want.retryable) })
 	}
 	runAgy(t, Request{Timeout: 20 * time.Millisecond}, "hang").expect(t, job.Timeout, true)
 	runAgy(t, Request{Model: "no-such-model"}, "").expect(t, job.BadModel, false)

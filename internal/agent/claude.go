@@ -190,7 +190,7 @@ func (s *claudeStream) result(line *claudeLine) {
 func (s *claudeStream) End(exit Exit) Outcome {
 	out := s.record.End(exit)
 	if f := out.Failure; f != nil && s.resetsAt != nil && (f.Reason == job.QuotaSpent || f.Reason == job.RateLimit) {
-		out.Failure, out.Passing = s.failure(job.QuotaSpent, f.Message), false
+		out.Failure, out.Retryable = s.failure(job.QuotaSpent, f.Message), false
 		out.Failure.ResetsAt = s.resetsAt
 	}
 	return out

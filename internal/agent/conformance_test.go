@@ -74,6 +74,7 @@ func conformFailures(t *testing.T, s subject) {
 		"dial tcp: connection refused":             job.Network,
 		"HTTP 503":                                 job.Network,
 		"The model `x` does not exist":             job.BadModel,
+		"model was not found":                      job.BadModel,
 		"something new went wrong at offset 40129": job.AgentFailed,
 	} {
 		exit := Exit{Code: 1}
@@ -214,7 +215,7 @@ func FuzzStreams(f *testing.F) {
 			switch id := a.Answer.Conversation; {
 			case id != "" && !validID(id), a.tokens() < 0:
 				t.Fatalf("bad answer: %+v", a.Answer)
-			case a.Failure == nil && (bits&4 != 0 || a.Passing || a.Lost || a.Answer.Text == "" && a.Answer.Structured == nil):
+			case a.Failure == nil && (bits&4 != 0 || a.Retryable || a.Lost || a.Answer.Text == "" && a.Answer.Structured == nil):
 				t.Fatalf("false success: %+v", a.Outcome)
 			case a.Failure != nil && a.Failure.Hint == "":
 				t.Fatalf("no hint: %+v", a.Failure)

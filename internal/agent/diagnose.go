@@ -35,7 +35,7 @@ var signs = sync.OnceValue(func() []sign {
 			`failed to authenticate`, `not (logged|signed) in`, `(log|sign) (back in|in again)`, `api key (not valid|expired)`,
 			`invalid (x-)?api.key`, `API_KEY environment variable`, `missing environment variable`, `auth method (selected|in)`, `set an auth method`),
 		of(job.BadModel, `invalid model`, `unknown model`, `model_not_found`, `ModelNotFound`, `issue with the selected model`,
-			`\bmodels?\b.{0,80}(is not found|does not exist|is not supported)`),
+			`\bmodels?\b.{0,80}((is|was) not found|does not exist|is not supported)`),
 		of(job.Network, status(`5\d\d`), `network (issue|error)`, `waiting for network`, `(?-i:UNAVAILABLE)`, `service unavailable`,
 			`overloaded`, `high demand`, `internal server error`, `connection (refused|reset|error|closed)`, `unable to connect`,
 			`ECONN(REFUSED|RESET)`, `ENOTFOUND`, `ETIMEDOUT`, `EAI_AGAIN`, `no such host`, `fetch failed`, `i/o timeout`, `request timed out`,

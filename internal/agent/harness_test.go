@@ -89,10 +89,10 @@ func (a attempt) texts(kind job.EventKind) []string {
 
 func (a attempt) said() string { return strings.Join(a.texts(job.EventText), "") }
 
-func (a attempt) expect(t testing.TB, reason job.Reason, passing bool) {
+func (a attempt) expect(t testing.TB, reason job.Reason, retryable bool) {
 	t.Helper()
-	if a.reason() != reason || a.Passing != passing {
-		t.Fatalf("got %q, passing %v (%v); want %q, passing %v", a.reason(), a.Passing, a.Failure, reason, passing)
+	if a.reason() != reason || a.Retryable != retryable {
+		t.Fatalf("got %q, retryable %v (%v); want %q, retryable %v", a.reason(), a.Retryable, a.Failure, reason, retryable)
 	}
 	if a.Failure != nil && (a.Failure.Message == "" || a.Failure.Hint == "") {
 		t.Errorf("the failure lacks a message or a hint: %#v", a.Failure)

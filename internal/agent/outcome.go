@@ -36,7 +36,7 @@ func (r *record) End(exit Exit) Outcome {
 	if out.Failure != nil {
 		switch out.Failure.Reason {
 		case job.Timeout, job.Network, job.RateLimit, job.NoResult:
-			out.Passing = true
+			out.Retryable = true
 		}
 	}
 	return out

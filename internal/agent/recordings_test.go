@@ -19,7 +19,7 @@ type recording struct {
 	resumes    string
 	spent      job.Usage
 	reason     job.Reason
-	passing    bool
+	retryable  bool
 	lost       bool
 	says       string // in the failure's message, or else the answer's text
 	structured string
@@ -38,12 +38,12 @@ var agyRecordings = map[string]recording{
 	"bad-api-key":               {exit: 3, reason: job.Auth, says: "API key not valid", retries: 1},
 	"bad-model":                 {exit: 1, reason: job.BadModel, says: "Gemini 3.8 Flash"},
 	"denied-by-rule":            {says: "done", tokens: 11647, tools: 1},
-	"logged-out":                {exit: 1, reason: job.Auth, passing: true},
-	"network-error":             {exit: 3, reason: job.Network, passing: true, retries: 9},
-	"print-timeout":             {exit: 3, reason: job.Timeout, passing: true},
+	"logged-out":                {exit: 1, reason: job.Auth, retryable: true},
+	"network-error":             {exit: 3, reason: job.Network, retryable: true, retries: 9},
+	"print-timeout":             {exit: 3, reason: job.Timeout, retryable: true},
 	"quota-exhausted":           {exit: 1, reason: job.QuotaSpent, retries: 5, resets: 144*time.Hour + 14*time.Minute + 57*time.Second},
 	"quota-fail-fast":           {exit: 3, reason: job.QuotaSpent, resets: 22*time.Hour + 3*time.Minute + 37*time.Second},
-	"rate-limit-429":            {exit: 3, reason: job.RateLimit, passing: true, retries: 9},
+	"rate-limit-429":            {exit: 3, reason: job.RateLimit, retryable: true, retries: 9},
 	"resume-1-first-run":        {says: "done", tokens: 13892, tools: 2},
 	"resume-2-second-run":       {resumes: "a3911ca4-59c0-4840-85ff-59d8e8dbd4b4", says: "again", tokens: 2247},
 	"schema-retry-turn":         {structured: `{"ok":true}`, tokens: 35881},
@@ -53,23 +53,23 @@ var agyRecordings = map[string]recording{
 	"subagents":                 {says: "beta", tokens: 48149, tools: 1},
 	"success-plain":             {says: "OK", tokens: 17612},
 	"success-tools":             {says: "I'll write the file.\nDone.\n", tokens: 1260, tools: 4},
-	"unavailable-503":           {exit: 1, reason: job.Network, passing: true, says: "503"},
+	"unavailable-503":           {exit: 1, reason: job.Network, retryable: true, says: "503"},
 	"unknown-conversation":      {exit: 1, resumes: unknownID, reason: job.AgentFailed, lost: true},
 }
 
 var workerRecordings = map[string]recording{
 	"claude-401":              {exit: 1, reason: job.Auth, retries: 2},
-	"claude-429":              {exit: 1, reason: job.RateLimit, passing: true, retries: 2},
+	"claude-429":              {exit: 1, reason: job.RateLimit, retryable: true, retries: 2},
 	"claude-nokey":            {exit: 1, reason: job.Auth, says: "Not logged in"},
 	"claude-readonly":         {says: "Could not write.", tokens: 240, tools: 1},
 	"claude-resume":           {resumes: "1f7ef175-49fc-4644-9005-c7c4701fe283", spent: job.Usage{Input: 300, Output: 60, Total: 360}, tokens: 120},
 	"claude-resume-unknown":   {exit: 1, resumes: unknownID, reason: job.AgentFailed, lost: true},
-	"claude-root-bypass":      {exit: 1, reason: job.NoResult, passing: true, says: "root/sudo"},
+	"claude-root-bypass":      {exit: 1, reason: job.NoResult, retryable: true, says: "root/sudo"},
 	"claude-schema":           {structured: hello, tokens: 120},
 	"claude-schema-ignored":   {says: "not json\nnot json", tokens: 240},
 	"claude-write":            {says: "Created hello.txt.", tokens: 360, tools: 2},
 	"codex-401":               {exit: 1, reason: job.Auth, retries: 5},
-	"codex-429":               {exit: 1, reason: job.RateLimit, passing: true},
+	"codex-429":               {exit: 1, reason: job.RateLimit, retryable: true},
 	"codex-429-usage-limit":   {exit: 1, reason: job.QuotaSpent, resets: time.Until(time.Date(2030, 3, 17, 17, 47, 0, 0, time.Local))},
 	"codex-nokey":             {exit: 1, reason: job.Auth, says: "MOCK_API_KEY"},
 	"codex-readonly":          {says: "Could not write.", tokens: 330},
@@ -80,14 +80,14 @@ var workerRecordings = map[string]recording{
 	"codex-write":             {says: "Created hello.txt.", tokens: 330, tools: 2},
 	"gemini-400-bad-key":      {exit: 144, reason: job.Auth},
 	"gemini-401":              {exit: 145, reason: job.Auth},
-	"gemini-429":              {exit: 173, reason: job.RateLimit, passing: true},
+	"gemini-429":              {exit: 173, reason: job.RateLimit, retryable: true},
 	"gemini-429-daily":        {exit: 173, reason: job.QuotaSpent},
 	"gemini-nokey":            {exit: 41, reason: job.Auth, says: "GEMINI_API_KEY"},
 	"gemini-readonly":         {says: "Could not write.", tokens: 240, tools: 1},
 	"gemini-resume":           {resumes: "6d14a6db-fd9f-450d-9b00-01d585a2575a", says: "Still here.", tokens: 120},
 	"gemini-resume-unknown":   {exit: 42, resumes: unknownID, reason: job.AgentFailed, lost: true},
 	"gemini-schema-in-prompt": {structured: hello, tokens: 120},
-	"gemini-untrusted":        {exit: 55, reason: job.NoResult, passing: true, says: "not running in a trusted directory"},
+	"gemini-untrusted":        {exit: 55, reason: job.NoResult, retryable: true, says: "not running in a trusted directory"},
 	"gemini-write":            {says: "Created hello.txt.", tokens: 360, tools: 2},
 }
 
@@ -121,7 +121,7 @@ func (want recording) check(t *testing.T, dir, name string) {
 	}
 	stdout, stderr := loadRecording(t, filepath.Join(dir, name))
 	a := replay(t, backends[program], req, stdout, Exit{Code: want.exit, Stderr: stderr})
-	a.expect(t, want.reason, want.passing)
+	a.expect(t, want.reason, want.retryable)
 	equal(t, "lost", a.Lost, want.lost)
 	equal(t, "structured", string(a.Answer.Structured), want.structured)
 	equal(t, "tokens", a.tokens(), want.tokens)
