@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	"subagy/internal/environment"
 	"subagy/internal/job"
 	"subagy/internal/proc"
 	"subagy/internal/store"
 	"subagy/worktree"
-	"subagy/worktree/site"
 )
 
 // exited words how a command ended.
@@ -29,7 +29,7 @@ func (j *judge) compareBase(ctx context.Context) error {
 	}
 	if j.onHead.SetupFailed {
 		problem := j.find(job.CheckFailed, "the job's commit could not be set up for its checks: %s", exited(j.Checks[0]))
-		if fault := site.Diagnose(j.Checks[0]); fault != "" {
+		if fault := environment.Diagnose(j.Checks[0]); fault != "" {
 			problem.Hint, j.hopeless = fault.Hint(), true
 		}
 		return nil
@@ -43,14 +43,14 @@ func (j *judge) compareBase(ctx context.Context) error {
 		if check.Passed {
 			continue
 		}
-		base, fault := onBase[i], site.Diagnose(*check)
+		base, fault := onBase[i], environment.Diagnose(*check)
 		check.PassedOnBase = &base.Passed
 		switch {
-		case base.Passed && fault == site.Denied:
+		case base.Passed && fault == environment.Denied:
 			j.find(job.CheckFailed, "%s; it passes on the base", exited(*check)).Hint = fault.Hint()
 		case base.Passed:
 			j.find(job.CheckFailed, "%s; it passes on the base", exited(*check))
-		case fault == site.CannotStart && j.owesProgram(ctx, j.commands[i], *check):
+		case fault == environment.CannotStart && j.owesProgram(ctx, j.commands[i], *check):
 			j.find(job.CheckFailed, "%s; it fails on the base too", exited(*check))
 		default:
 			j.find(job.CheckFailed, "%s; it fails on the base too", exited(*check)).Hint = fault.Hint()
@@ -64,7 +64,7 @@ var missingPattern = lazy(`(?m)([^\s:]+): (?:(?:command )?not found|No such file
 
 // owesProgram reports whether what a check could not start is the job's own to
 // provide: a file that it wrote, or one that the task names and nobody has.
-func (j *judge) owesProgram(ctx context.Context, command site.Command, check job.Check) bool {
+func (j *judge) owesProgram(ctx context.Context, command environment.Command, check job.Check) bool {
 	changed := worktree.NewPathSet(worktree.Paths(j.Changes))
 	for script := range j.scripts(ctx, j.Head, command) {
 		if !slices.ContainsFunc(missingPattern().FindAllStringSubmatch(check.OutputTail, -1), func(m []string) bool {
@@ -84,17 +84,18 @@ func (j *judge) owesProgram(ctx context.Context, command site.Command, check job
 // onBase returns, for at least each failed check, how it fares on the base.
 // Jobs share the answers, and take turns to find them.
 func (j *judge) onBase(ctx context.Context) ([]*store.BaseCheck, error) {
-	furniture, err := j.Lab.recipe.Furniture()
+	dependencies, err := j.project.Dependencies()
 	if err != nil {
 		return nil, err
 	}
+	cfg := j.project.Config
 	// Following a hint changes the terms, and the old answer must not outlive that.
-	terms := fmt.Sprintf("%q %q %q %q %s", j.Repo.Common, j.Base, j.Spec.Setup, j.Terms, furniture)
-	key := func(c site.Command) string {
+	terms := fmt.Sprintf("%q %q %q %q %s", j.Repo.Common, j.Base, j.Spec.Setup, fmt.Sprint(cfg.Sandbox, cfg.SandboxWritable, cfg.EnvPass, cfg.CheckTimeout), dependencies)
+	key := func(c environment.Command) string {
 		return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q", terms, c.Dir, c.Line)))
 	}
 	first := slices.IndexFunc(j.Checks, func(c job.Check) bool { return !c.Passed })
-	lock, err := proc.AcquireWithin(ctx, j.Store.Home.Lock(key(j.commands[first]), "base"))
+	lock, err := proc.AcquireWithin(ctx, j.store.Home.Lock(key(j.commands[first]), "base"))
 	if err != nil {
 		return nil, err
 	}
@@ -102,11 +103,11 @@ func (j *judge) onBase(ctx context.Context) ([]*store.BaseCheck, error) {
 
 	known, needed := make([]*store.BaseCheck, len(j.commands)), 0
 	for i, command := range j.commands {
-		if known[i], err = j.Store.BaseCheck(key(command)); err != nil {
+		if known[i], err = j.store.BaseCheck(key(command)); err != nil {
 			return nil, err
 		}
 		// A base that could not run the check, where the job can, may have lacked a tool that is there now.
-		if !j.Checks[i].Passed && (known[i] == nil || known[i].Fault != "" && site.Diagnose(j.Checks[i]) == "" && j.FirstRound) {
+		if !j.Checks[i].Passed && (known[i] == nil || known[i].Fault != "" && environment.Diagnose(j.Checks[i]) == "" && j.FirstRound) {
 			needed = i + 1 // with those before it, which may build what it tests
 		}
 	}
@@ -116,7 +117,7 @@ func (j *judge) onBase(ctx context.Context) ([]*store.BaseCheck, error) {
 
 	ran := j.onHead
 	if j.Head != j.Base {
-		if ran, err = j.Lab.Check(ctx, j.trial(j.Base, "base", j.commands[:needed])); err != nil {
+		if ran, err = j.tree.Run(ctx, j.trial(j.Base, "base", j.commands[:needed])); err != nil {
 			return nil, err
 		}
 	}
@@ -125,8 +126,8 @@ func (j *judge) onBase(ctx context.Context) ([]*store.BaseCheck, error) {
 			known[i] = &store.BaseCheck{}
 			continue
 		}
-		known[i] = &store.BaseCheck{Passed: ran.Checks[i].Passed, Fault: string(site.Diagnose(ran.Checks[i]))}
-		if err := j.Store.PutBaseCheck(key(command), *known[i]); err != nil {
+		known[i] = &store.BaseCheck{Passed: ran.Checks[i].Passed, Fault: string(environment.Diagnose(ran.Checks[i]))}
+		if err := j.store.PutBaseCheck(key(command), *known[i]); err != nil {
 			return nil, err
 		}
 	}

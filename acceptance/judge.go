@@ -12,42 +12,50 @@ import (
 	"slices"
 	"strings"
 
+	"subagy/acceptance/checktree"
+	"subagy/internal/environment"
 	"subagy/internal/job"
-	"subagy/internal/store"
 	"subagy/plan"
 	"subagy/schemas"
 	"subagy/worktree"
-	"subagy/worktree/site"
 )
 
 // Case is a round's work, as saved.
 type Case struct {
-	Repo       worktree.Repo
-	Spec       *job.Spec
-	Prefix     string // the folder that the plan is relative to
-	Base, Head string
-	Changes    []worktree.Change // from Base to Head
-	LeftOut    []string
-	Conflicts  []string        // files that a merge left markers in
-	Report     json.RawMessage // as the agent gave it, if it did
-	Unheeded   bool            // the round was asked for changes and made none
-	FirstRound bool
-	Theirs     func(path string) bool // the change to it may be a person's
+	Spec        *job.Spec
+	Prefix      string // the folder that the plan is relative to
+	Base, Head  string
+	BaseTrusted bool              // no agent had a hand in Base
+	Sparse      string            // the git folder whose sparse patterns the checks' tree should have, or ""
+	Changes     []worktree.Change // from Base to Head
+	LeftOut     []string
+	Conflicts   []string        // files that a merge left markers in
+	Report      json.RawMessage // as the agent gave it, if it did
+	Unheeded    bool            // something that was asked after the plan has led to no change yet
+	FirstRound  bool
+	Theirs      func(path string) bool // the change to it may be a person's
+	Earlier     []job.Round            // the job's finished rounds
 
-	Lab      *Lab         // nil if there are no checks
-	Store    *store.Store // remembers how checks fare on a base
-	Terms    string       // the settings that may decide that
-	Logs     string       // a folder for the checks' output
-	Starting func(site.Command)
-	Finished func(job.Check)
+	Logs     string // a folder for the checks' output
+	Progress Progress
+}
+
+// Progress hears how the judging goes.
+type Progress interface {
+	// Waiting is called before a wait for the checks of the job with this id, which is "" for a command's.
+	Waiting(id string)
+	// Running says what is being run now, in a line.
+	Running(what string)
+	// Checked is called with each check of the commit itself.
+	Checked(job.Check)
 }
 
 // Commands lists a job's checks: the repository's, then the plan's.
-func Commands(spec *job.Spec, prefix string) []site.Command {
-	var commands []site.Command
+func Commands(spec *job.Spec, prefix string) []environment.Command {
+	var commands []environment.Command
 	add := func(lines []string, dir string) {
 		for _, line := range lines {
-			if command := (site.Command{Line: line, Dir: dir}); !slices.Contains(commands, command) {
+			if command := (environment.Command{Line: line, Dir: dir}); !slices.Contains(commands, command) {
 				commands = append(commands, command)
 			}
 		}
@@ -58,12 +66,14 @@ func Commands(spec *job.Spec, prefix string) []site.Command {
 }
 
 type judge struct {
+	*Checker
 	Case
 	job.Judgement
-	commands []site.Command
+	Repo     worktree.Repo
+	commands []environment.Command
 	scope    plan.Scope
-	onHead   Outcome // of the checks on the work itself
-	hopeless bool    // another round would not help, or could do harm
+	onHead   checktree.Outcome // of the checks on the work itself
+	hopeless bool              // another round would not help, or could do harm
 }
 
 func (j *judge) find(kind job.Flaw, format string, args ...any) *job.Problem {
@@ -76,8 +86,9 @@ func (j *judge) fails() bool {
 }
 
 // Judge gives a case its verdict. An error means that it could not be judged.
-func Judge(ctx context.Context, c Case) (job.Judgement, error) {
-	j := &judge{Case: c, commands: Commands(c.Spec, c.Prefix)}
+func (k *Checker) Judge(ctx context.Context, c Case) (job.Judgement, error) {
+	k.Warm(c)
+	j := &judge{Checker: k, Repo: k.project.Repo, Case: c, commands: Commands(c.Spec, c.Prefix)}
 	j.readReport()
 	for _, step := range []func(context.Context) error{j.readDiff, j.runChecks, j.recheck, j.prove, j.compareBase} {
 		if err := step(ctx); err != nil {
@@ -166,21 +177,21 @@ func (j *judge) linksOut(ctx context.Context) (links []string) {
 	return links
 }
 
-func (j *judge) trial(commit, name string, commands []site.Command) Trial {
-	return Trial{Commit: commit, Commands: commands, Logs: filepath.Join(j.Logs, name), Changed: worktree.Paths(j.Changes)}
+func (j *judge) trial(commit, name string, commands []environment.Command) checktree.Trial {
+	return checktree.Trial{Commit: commit, Commands: commands, Logs: filepath.Join(j.Logs, name), Changed: worktree.Paths(j.Changes)}
 }
 
 // tryPart runs commands on a part of the work, which is commit with changes,
 // and returns the first that fails. The work's dependencies stay installed, or
 // a missing package would pass for a failing test.
-func (j *judge) tryPart(ctx context.Context, name, commit string, changes []worktree.Change, commands []site.Command) (*job.Check, error) {
+func (j *judge) tryPart(ctx context.Context, name, commit string, changes []worktree.Change, commands []environment.Command) (*job.Check, error) {
 	commit, err := j.Repo.Apply(ctx, commit, changes)
 	if err != nil {
 		return nil, err
 	}
 	trial := j.trial(commit, name, commands)
 	trial.KeepDependencies, trial.UntilFailure = true, true
-	ran, err := j.Lab.Check(ctx, trial)
+	ran, err := j.tree.Run(ctx, trial)
 	return ran.Failed(), err
 }
 
@@ -191,8 +202,8 @@ func (j *judge) runChecks(ctx context.Context) (err error) {
 		return nil
 	}
 	trial := j.trial(j.Head, "check", j.commands)
-	trial.Starting, trial.Finished = j.Starting, j.Finished
-	if j.onHead, err = j.Lab.Check(ctx, trial); err != nil {
+	trial.Starting, trial.Finished = func(c environment.Command) { j.Progress.Running(c.Line) }, j.Progress.Checked
+	if j.onHead, err = j.tree.Run(ctx, trial); err != nil {
 		return err
 	}
 	j.Checks, j.TestsPassed = j.onHead.Checks, new(j.onHead.Failed() == nil)

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
+	"subagy/internal/environment"
 	"subagy/internal/job"
 	"subagy/worktree"
-	"subagy/worktree/site"
 )
 
 // putBack requires the checks to pass with the base's way of testing.
@@ -97,7 +97,7 @@ func (j *judge) extendsTest(ctx context.Context, c worktree.Change) bool {
 }
 
 // commandsWithout returns the checks that can run once some files are gone.
-func (j *judge) commandsWithout(gone []worktree.Change, old []string) (commands []site.Command) {
+func (j *judge) commandsWithout(gone []worktree.Change, old []string) (commands []environment.Command) {
 	for _, command := range j.commands {
 		if command, ok := without(command, worktree.Paths(gone), old); ok {
 			commands = append(commands, command)
@@ -108,7 +108,7 @@ func (j *judge) commandsWithout(gone []worktree.Change, old []string) (commands 
 
 // without takes the paths that are gone out of a command. It is not ok if the
 // command was about those alone, and names none of old.
-func without(command site.Command, gone, old []string) (_ site.Command, ok bool) {
+func without(command environment.Command, gone, old []string) (_ environment.Command, ok bool) {
 	namesGone, namesOld := false, false
 	command.Line = wordPattern().ReplaceAllStringFunc(command.Line, func(word string) string {
 		name, _, _ := strings.Cut(strings.Trim(word, `"'`), "::")
@@ -135,9 +135,9 @@ func (j *judge) onlyAddsPackages(ctx context.Context, c worktree.Change) bool {
 		return false
 	}
 	rest := func(entry worktree.Entry) map[string]any {
-		fields := site.Manifest(ctx, j.Repo, entry)
+		fields := environment.Manifest(ctx, j.Repo, entry)
 		maps.DeleteFunc(fields, func(key string, _ any) bool {
-			return slices.Contains(site.DependencyFields, key) || slices.Contains(packageProper, key)
+			return slices.Contains(environment.DependencyFields, key) || slices.Contains(packageProper, key)
 		})
 		return fields
 	}

@@ -8,10 +8,10 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"subagy/worktree/site"
+	"subagy/internal/environment"
 )
 
-func (j *judge) scripts(ctx context.Context, commit string, commands ...site.Command) map[string]bool {
+func (j *judge) scripts(ctx context.Context, commit string, commands ...environment.Command) map[string]bool {
 	return findScripts(commands, func(file string) string {
 		text, _ := j.Repo.Blob(ctx, commit+":"+file) // many words are not files
 		return text
@@ -21,7 +21,7 @@ func (j *judge) scripts(ctx context.Context, commit string, commands ...site.Com
 // findScripts returns the files that commands run as their own scripts: those
 // that they name, and those that these, npm or make go on to run. It leaves out
 // the programs under test, as far as it can tell them apart.
-func findScripts(commands []site.Command, read func(file string) string) map[string]bool {
+func findScripts(commands []environment.Command, read func(file string) string) map[string]bool {
 	finder := scriptFinder{read: read, found: map[string]bool{}, followed: map[string]bool{}}
 	for _, command := range commands {
 		finder.shell(command.Line, command.Dir)

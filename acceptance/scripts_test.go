@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"subagy/worktree/site"
+	"subagy/internal/environment"
 )
 
 var sample = map[string]string{
@@ -51,7 +51,7 @@ func TestFindScripts(t *testing.T) {
 		"node --check app.js":       "",
 		"./check.sh | grep ok":      "check.sh",
 	} {
-		found := findScripts([]site.Command{{Line: line}}, func(file string) string { return sample[file] })
+		found := findScripts([]environment.Command{{Line: line}}, func(file string) string { return sample[file] })
 		if got := strings.Join(slices.Sorted(maps.Keys(found)), " "); got != want {
 			t.Errorf("%s: found %q, want %q", line, got, want)
 		}
@@ -66,7 +66,7 @@ func FuzzFindScripts(f *testing.F) {
 	f.Add(`./a.sh`, `cd t; ./test.sh; "$X/test.sh"; make -C a; npm --prefix b test`)
 	f.Fuzz(func(t *testing.T, line, text string) {
 		reads := 0
-		found := findScripts([]site.Command{{Line: line, Dir: "svc"}}, func(string) string {
+		found := findScripts([]environment.Command{{Line: line, Dir: "svc"}}, func(string) string {
 			if reads++; reads > 4*mostFollowed {
 				t.Fatal("too many files were read")
 			}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"subagy/worktree/site"
+	"subagy/internal/environment"
 )
 
 func TestIsTest(t *testing.T) {
@@ -81,7 +81,7 @@ func TestACheckWithoutItsNewTests(t *testing.T) {
 		"pytest 'tests/test_new.py::test_a'":           "",
 		"pytest tests/more/":                           "",
 	} {
-		if got, ok := without(site.Command{Line: line, Dir: "svc"}, gone, old); ok != (want != "") || ok && got.Line != want {
+		if got, ok := without(environment.Command{Line: line, Dir: "svc"}, gone, old); ok != (want != "") || ok && got.Line != want {
 			t.Errorf("%s became %q, %v", line, got.Line, ok)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -98,22 +97,9 @@ func (r *runner) attempt(ctx context.Context, prompt string, schema []byte) (age
 
 // agentCommand gives the agent what any command of the job has, and its own sign-in and state.
 func (r *runner) agentCommand(req agent.Request, launch agent.Launch) (proc.Command, error) {
-	needs, space := r.agent.Needs(), r.space
-	for _, dir := range needs.Dirs {
-		_ = os.MkdirAll(dir, 0o700) // if it matters, the agent will say so
-	}
-	env, rules := proc.AllowedEnv(needs.Env).With(space.env...), space.rules
-	if !req.ReadOnly {
-		var err error
-		if env, err = space.Environ(env); err != nil {
-			return proc.Command{}, err
-		}
-		rules = space.Rules()
-	}
-	own := slices.Concat(needs.Dirs, needs.Files)
+	env, rules, err := r.space.env.AgentAccess(r.agent.Needs(), req.Scratch, req.Files)
 	return proc.Command{
 		Path: r.agent.Path, Args: launch.Args, Dir: req.Dir, Stdin: strings.NewReader(launch.Stdin),
-		Env:     env.With("PWD=" + req.Dir).With(launch.Env...),
-		Sandbox: rules.With(own...).With(req.Scratch).Revealing(own...).Revealing(needs.Reads...),
-	}, nil
+		Env: env.With("PWD=" + req.Dir).With(launch.Env...), Sandbox: rules,
+	}, err
 }

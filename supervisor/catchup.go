@@ -100,7 +100,7 @@ func (r *runner) catchUpInPlace(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := errors.Join(tree.SetRef(ctx, keepRef(r.job.ID), head), tree.MarkReady(ctx, worktree.Furnished)); err != nil {
+	if err := errors.Join(tree.SetRef(ctx, keepRef(r.job.ID), head), tree.MarkReady(ctx, worktree.SetUp)); err != nil {
 		return err
 	}
 	return r.note(func(j *job.Job) { j.Work.Base, j.Work.Head = base, head })

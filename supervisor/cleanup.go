@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"subagy/internal/fsutil"
 	"subagy/internal/job"
 	"subagy/internal/store"
 	"subagy/worktree"
@@ -84,7 +85,7 @@ func (s *Service) onlyCopy(ctx context.Context, j *job.Job, c Cleaning) error {
 		return keep("Commit or copy what you need from "+dir, "its worktree holds what is in no commit: %s", job.Few(lost))
 	}
 
-	tip, err := repo.Commit(ctx, worktree.Heads+j.Work.Branch)
+	tip, err := repo.ResolveCommit(ctx, worktree.Heads+j.Work.Branch)
 	if err != nil {
 		return err
 	}
@@ -149,7 +150,7 @@ func (s *Service) remove(ctx context.Context, j *job.Job, c Cleaning, done *job.
 		// Our index goes first: without it, what a crash leaves counts as never filled.
 		done.WorktreeRemoved = exists(j.Work.Worktree)
 		for _, dir := range []string{folder.Git(), j.Work.Worktree, folder.Env()} {
-			if err := worktree.RemoveAll(dir); err != nil {
+			if err := fsutil.RemoveAll(dir); err != nil {
 				return err
 			}
 		}
@@ -171,7 +172,7 @@ func (s *Service) remove(ctx context.Context, j *job.Job, c Cleaning, done *job.
 			return err
 		}
 	}
-	if err := worktree.RemoveAll(string(folder)); err != nil {
+	if err := fsutil.RemoveAll(string(folder)); err != nil {
 		return err
 	}
 	return s.Store.Delete(j.ID)

@@ -9,6 +9,7 @@ import (
 
 	"subagy/acceptance/review"
 	"subagy/internal/agent"
+	"subagy/internal/fsutil"
 	"subagy/internal/job"
 	"subagy/schemas"
 	"subagy/worktree"
@@ -42,7 +43,7 @@ func (r *runner) prepareView(ctx context.Context) error {
 	if commit == "" && r.job.Root == r.job.Project && !r.spec.Plain { // a bare repository
 		commit = r.spec.Origin
 	}
-	if commit == "" && space.rules != nil {
+	if commit == "" && r.config.Sandbox {
 		return nil
 	}
 	if commit == "" {
@@ -57,7 +58,7 @@ func (r *runner) prepareView(ctx context.Context) error {
 		}
 		commit = frozen.Commit
 	}
-	view, _, err := space.scratch(space.folder.View())
+	view, err := space.scratch(space.folder.View())
 	if err == nil {
 		err = view.Show(ctx, commit, r.spec.Review == nil || r.spec.Review.Commit == "", nil)
 	}
@@ -73,7 +74,7 @@ func (r *runner) dropView(ctx context.Context, shown string) {
 	if written, _ := r.space.Tree.Written(ctx, shown); len(written) > 0 {
 		r.tell("The agent was to read only, but wrote to its copy of the project, which is thrown away: " + job.Few(written))
 	}
-	_ = worktree.RemoveAll(r.space.folder.View()) // the next round or a purge tries again
+	_ = fsutil.RemoveAll(r.space.folder.View()) // the next round or a purge tries again
 }
 
 // review asks about each part in a conversation of its own, and allows one

@@ -103,7 +103,7 @@ func (s *Service) canContinue(ctx context.Context, j *job.Job, cause job.Cause) 
 	}
 	repo := s.repo(j)
 	if j.Cleaned && j.Work.Head != "" {
-		if head, err := repo.Commit(ctx, j.Work.Head); err != nil || head == "" {
+		if head, err := repo.ResolveCommit(ctx, j.Work.Head); err != nil || head == "" {
 			return job.Errorf(job.ExitFailure, "the commits of job %s are no longer in the repository", j.ID).Hintf("Start a new job.")
 		}
 	}
@@ -119,7 +119,7 @@ func (s *Service) canContinue(ctx context.Context, j *job.Job, cause job.Cause) 
 		return job.Errorf(job.ExitFailure, "job %s did not start from a branch, so there is none to follow", j.ID).
 			Hintf("Merge by hand in its worktree, then: sub-agy retry %s", j.ID)
 	}
-	tip, err := repo.Commit(ctx, j.Work.Target)
+	tip, err := repo.ResolveCommit(ctx, j.Work.Target)
 	if err == nil && tip == "" {
 		err = job.Errorf(job.ExitFailure, "the branch %s, which job %s started from, is gone", worktree.Short(j.Work.Target), j.ID).
 			Hintf("Make a branch of that name where the job should catch up to.")

@@ -2,40 +2,42 @@ package supervisor
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"subagy/acceptance"
 	"subagy/internal/job"
 	"subagy/worktree"
-	"subagy/worktree/site"
 )
+
+func (r *runner) newCase() acceptance.Case {
+	return acceptance.Case{
+		Spec: r.spec, Prefix: r.job.Prefix(), Theirs: r.theirs, Base: r.job.Work.Base, BaseTrusted: r.untouched(r.job.Work.Base), Sparse: r.space.Tree.SparseFrom(),
+		FirstRound: len(r.past) == 0, Earlier: r.past, Logs: r.space.folder.Round(r.round.Number), Progress: r,
+	}
+}
+
+func (r *runner) Waiting(string) {}
+
+func (r *runner) Running(what string) {
+	r.post(func(j *job.Job) {
+		j.Progress.Phase, j.Progress.Activity, j.Progress.LastEventAt = job.Checking, job.Clip(what, summaryRunes), time.Now().UTC()
+	})
+}
+
+func (r *runner) Checked(check job.Check) {
+	r.logs.Tell(job.Event{Kind: job.EventCheck, Text: check.Command, Failed: !check.Passed})
+	r.post(func(j *job.Job) {
+		j.Progress.Checks = append(j.Progress.Checks, job.Tick{Command: job.Clip(check.Command, summaryRunes), Passed: check.Passed})
+	})
+}
 
 // judge gives the saved round its verdict.
 func (r *runner) judge(ctx context.Context) (err error) {
-	if err := r.openLab(ctx); err != nil {
-		return err
-	}
-	c := acceptance.Case{
-		Repo: r.space.Tree.Repo, Spec: r.spec, Prefix: r.job.Prefix(), Theirs: r.theirs,
-		Base: r.round.Base, Head: r.round.Head, Changes: r.space.changes, LeftOut: worktree.Describe(r.space.leftOut),
-		Conflicts: r.job.Work.Conflicts, Report: r.round.Answer.Structured, Unheeded: r.unheeded(),
-		FirstRound: len(r.past) == 0, Terms: fmt.Sprint(r.config.Sandbox, r.config.SandboxWritable, r.config.EnvPass, r.config.CheckTimeout),
-		Lab: r.lab, Store: r.Store, Logs: r.space.folder.Round(r.round.Number),
-		Starting: func(command site.Command) {
-			r.post(func(j *job.Job) {
-				j.Progress.Phase, j.Progress.Activity, j.Progress.LastEventAt = job.Checking, job.Clip(command.Line, summaryRunes), time.Now().UTC()
-			})
-		},
-		Finished: func(check job.Check) {
-			r.logs.Tell(job.Event{Kind: job.EventCheck, Text: check.Command, Failed: !check.Passed})
-			r.post(func(j *job.Job) {
-				j.Progress.Checks = append(j.Progress.Checks, job.Tick{Command: job.Clip(check.Command, summaryRunes), Passed: check.Passed})
-			})
-		},
-	}
-	r.round.Judgement, err = acceptance.Judge(ctx, c)
+	c := r.newCase()
+	c.Base, c.Head, c.Changes, c.LeftOut = r.round.Base, r.round.Head, r.space.changes, worktree.Describe(r.space.leftOut)
+	c.Conflicts, c.Report, c.Unheeded = r.job.Work.Conflicts, r.round.Answer.Structured, r.unheeded()
+	r.round.Judgement, err = r.checker(ctx).Judge(ctx, c)
 	if r.watch.Lap(job.SegChecks, time.Now()); err != nil {
 		return err
 	}

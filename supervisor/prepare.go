@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"subagy/internal/fsutil"
 	"subagy/internal/job"
 	"subagy/worktree"
 )
@@ -56,14 +57,17 @@ func (r *runner) prepareWorktree(ctx context.Context) error {
 // setUp fills the worktree and makes it the project.
 func (r *runner) setUp(ctx context.Context) error {
 	space, tree, head := r.space, r.space.Tree, r.job.Work.Head
-	go space.recipe.Furniture() //nolint:errcheck // only starts the search; Ready gets the outcome
+	go space.env.Project.Dependencies() //nolint:errcheck // only starts the search; Ready gets the outcome
 	if !tree.Filled() {
 		if err := tree.Fill(ctx, head, r.untouched(head)); err != nil {
 			return err
 		}
 	}
+	if len(r.spec.Setup) > 0 {
+		r.waiter.Launched()
+	}
 	// The project's own commands may take minutes, which later jobs need not wait out.
-	readied, err := space.Ready(ctx, space.recipe, head, filepath.Join(space.folder.Round(r.round.Number), "setup"), r.waiter.Launched)
+	readied, err := space.env.SetUp(ctx, head, filepath.Join(space.folder.Round(r.round.Number), "setup"))
 	if err != nil {
 		// Without these, cleanup only keeps more.
 		_ = errors.Join(tree.MarkReady(context.WithoutCancel(ctx), worktree.Unfinished), tree.Stamp())
@@ -73,7 +77,7 @@ func (r *runner) setUp(ctx context.Context) error {
 	if readied.Pristine {
 		return tree.MarkReady(ctx, worktree.Pristine)
 	}
-	return tree.MarkReady(ctx, worktree.Furnished)
+	return tree.MarkReady(ctx, worktree.SetUp)
 }
 
 // untouched reports whether no agent had a hand in a commit.
@@ -93,7 +97,7 @@ func (r *runner) ensureWorktree(ctx context.Context) error {
 		return err
 	}
 	// No agent has run in what is there, if anything is.
-	if err := errors.Join(tree.Forget(tree.Dir), worktree.RemoveAll(tree.Dir), os.RemoveAll(tree.Private)); err != nil {
+	if err := errors.Join(tree.Forget(tree.Dir), fsutil.RemoveAll(tree.Dir), os.RemoveAll(tree.Private)); err != nil {
 		return err
 	}
 	if err := tree.Add(ctx, tree.Dir, work.Branch, ""); err != nil {
@@ -121,10 +125,10 @@ func (r *runner) relocate() error {
 	r.post(func(j *job.Job) { j.Project, j.Root, j.Dir = stored.Project, stored.Root, stored.Dir })
 	if r.space != nil {
 		if r.lab != nil {
-			_ = r.lab.Wait() // it is replaced, since it looks to the old place
+			r.lab.Close() // it is replaced, since it looks to the old place
 			r.lab = nil
 		}
-		r.space.point(r.repo(r.job), r.job, r.spec)
+		r.space, err = r.workspace(r.space.life, r.job, r.spec, r.handover.Owner)
 	}
-	return nil
+	return err
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 
+	"subagy/internal/fsutil"
 	"subagy/internal/job"
 	"subagy/internal/journal"
 	"subagy/internal/proc"
@@ -59,7 +60,7 @@ func (s *Service) recover(ctx context.Context, id, owner string) error {
 	}
 	if j.Mode == job.InWorktree && j.Work.Worktree == "" { // damaged, but these follow from the id
 		j.Work.Worktree, j.Work.Branch = s.Home.Worktree(id), job.BranchPrefix+id
-		j.Work.Head, _ = s.repo(j).Commit(ctx, worktree.Heads+j.Work.Branch) // without one, the work stays in the worktree
+		j.Work.Head, _ = s.repo(j).ResolveCommit(ctx, worktree.Heads+j.Work.Branch) // without one, the work stays in the worktree
 	}
 	if j.Mode != job.ReadOnly && exists(j.Project) {
 		s.rescueWork(ctx, j, spec, last)
@@ -80,7 +81,7 @@ func (s *Service) recover(ctx context.Context, id, owner string) error {
 	for _, path := range append(queue.LockPaths(s.Home, j.Place), s.Home.Alive(owner), s.Home.Bell(owner)) {
 		os.Remove(path)
 	}
-	_ = worktree.RemoveAll(s.Home.Scratch(owner)) // cleanup sweeps what stays
+	_ = fsutil.RemoveAll(s.Home.Scratch(owner)) // cleanup sweeps what stays
 	return nil
 }
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"subagy/internal/fsutil"
 	"subagy/internal/proc"
-	"subagy/worktree"
 )
 
 // borrowScratch names a scratch folder for this process, as a supervisor has.
@@ -18,7 +18,7 @@ func (s *Service) borrowScratch() (owner string, release func(), err error) {
 		return "", nil, s.Home.Unusable(err)
 	}
 	return owner, func() {
-		_ = worktree.RemoveAll(s.Home.Scratch(owner)) // SweepScratch gets what stays
+		_ = fsutil.RemoveAll(s.Home.Scratch(owner)) // SweepScratch gets what stays
 		alive.Release()
 	}, nil
 }
@@ -29,7 +29,7 @@ func (s *Service) SweepScratch() {
 	entries, _ := os.ReadDir(s.Home.Scratch(""))
 	for _, entry := range entries {
 		if !proc.Held(s.Home.Alive(entry.Name())) {
-			_ = worktree.RemoveAll(s.Home.Scratch(entry.Name())) // the next sweep tries again
+			_ = fsutil.RemoveAll(s.Home.Scratch(entry.Name())) // the next sweep tries again
 		}
 	}
 	marks, _ := os.ReadDir(filepath.Dir(s.Home.Lock("", told)))

@@ -15,6 +15,7 @@ import (
 
 	"subagy/acceptance"
 	"subagy/internal/agent"
+	"subagy/internal/fsutil"
 	"subagy/internal/job"
 	"subagy/internal/journal"
 	"subagy/internal/proc"
@@ -50,7 +51,7 @@ type runner struct {
 	prepared   func() error // readies space, once
 	space      *workspace
 	byHand     worktree.PathSet // what a person changed between rounds
-	lab        *acceptance.Lab
+	lab        *acceptance.Checker
 	background sync.WaitGroup
 	stopSettle func()
 	unsaved    bool // the last save failed
@@ -135,7 +136,7 @@ func supervise(h handover) error {
 	if err == nil && !h.Foreground {
 		r.announce(r.job, result, r.logs)
 	}
-	return errors.Join(err, worktree.RemoveAll(h.Home.Scratch(h.Owner)))
+	return errors.Join(err, fsutil.RemoveAll(h.Home.Scratch(h.Owner)))
 }
 
 func load(h handover, turn *proc.Lock) (*runner, error) {

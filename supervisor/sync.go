@@ -40,7 +40,7 @@ func (r *runner) mergeTarget(ctx context.Context) (conflicts bool, err error) {
 // changes can conflict.
 func (r *runner) takeTarget(ctx context.Context) (conflicts bool, err error) {
 	tree, work := r.space.Tree, r.job.Work
-	tip, err := tree.Commit(ctx, work.Target)
+	tip, err := tree.ResolveCommit(ctx, work.Target)
 	if err != nil {
 		return false, err
 	} else if tip == "" {

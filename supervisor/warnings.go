@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"subagy/internal/config"
+	"subagy/internal/environment"
 	"subagy/internal/job"
 	"subagy/internal/proc"
 	"subagy/plan"
-	"subagy/worktree"
 )
 
 func (d *draft) warnOfPlan(project *Project) {
@@ -55,7 +55,7 @@ func (p *Prepared) readsFromCheckout(name string) bool {
 		return slices.ContainsFunc(p.request.Plans, func(s Source) bool { return s.File != "" && proc.RealPath(s.File) == file })
 	}
 	if !strings.HasSuffix(name, "/") {
-		return name == config.RepoFile || name == worktree.IncludeFile || isPlan(full)
+		return name == config.RepoFile || name == environment.IncludeFile || isPlan(full)
 	}
 	entries, err := os.ReadDir(full)
 	return err == nil && !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return !isPlan(filepath.Join(full, e.Name())) })

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"subagy/internal/fsutil"
 )
 
 // Add registers a worktree at dir and leaves its files, if it has any, as they
@@ -60,13 +62,13 @@ func (r Repo) makeGitDir(ctx context.Context, gitDir, common, like string) error
 		err = errors.Join(err, os.Mkdir(filepath.Join(gitDir, "reftable"), 0o777), os.WriteFile(filepath.Join(gitDir, "reftable", "tables.list"), nil, 0o666))
 	}
 	for _, name := range []string{"config.worktree", "info/sparse-checkout"} {
-		if from := filepath.Join(like, name); err == nil && like != "" && exists(from) {
-			err = copyFile(from, filepath.Join(gitDir, name))
+		if from := filepath.Join(like, name); err == nil && like != "" && fsutil.Exists(from) {
+			err = fsutil.CopyFile(from, filepath.Join(gitDir, name))
 		}
 	}
 	config := filepath.Join(gitDir, "config.worktree")
 	for _, key := range []string{"core.bare", "core.worktree"} { // these are about the other tree
-		if err == nil && exists(config) {
+		if err == nil && fsutil.Exists(config) {
 			if err = git("/", "config", "--file", config, "--unset-all", key).run(ctx); exited(err, 5) { // it was not set
 				err = nil
 			}
@@ -76,7 +78,7 @@ func (r Repo) makeGitDir(ctx context.Context, gitDir, common, like string) error
 }
 
 // usesReftable reports whether refs, HEAD among them, are kept in tables that only git can write.
-func (r Repo) usesReftable() bool { return exists(filepath.Join(r.Common, "reftable")) }
+func (r Repo) usesReftable() bool { return fsutil.Exists(filepath.Join(r.Common, "reftable")) }
 
 // writeHead sets a tree's HEAD, unless that is left to git.
 func (r Repo) writeHead(gitDir, head string) error {
@@ -111,11 +113,13 @@ func (r Repo) AdminDir(dir string) string {
 }
 
 // Registered reports whether git knows of the worktree at dir.
-func (r Repo) Registered(dir string) bool { return exists(filepath.Join(r.AdminDir(dir), "HEAD")) }
+func (r Repo) Registered(dir string) bool {
+	return fsutil.Exists(filepath.Join(r.AdminDir(dir), "HEAD"))
+}
 
 // Locked reports whether someone ran `git worktree lock` on the worktree at dir.
 func (r Repo) Locked(dir string) bool {
-	return exists(filepath.Join(r.AdminDir(dir), "locked"))
+	return fsutil.Exists(filepath.Join(r.AdminDir(dir), "locked"))
 }
 
 // Forget makes git forget the worktree at dir, and that one alone, where
@@ -153,27 +157,8 @@ func link(dir, gitDir string) error {
 			return nil
 		}
 	}
-	if err := RemoveAll(path); err != nil {
+	if err := fsutil.RemoveAll(path); err != nil {
 		return err
 	}
 	return os.WriteFile(path, []byte(want), 0o644)
-}
-
-// RemoveAll is os.RemoveAll for trees that may hold read-only folders, as Go's
-// module cache and some tests leave.
-func RemoveAll(dir string) error {
-	err := os.RemoveAll(dir)
-	if errors.Is(err, fs.ErrPermission) {
-		_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				_ = os.Chmod(path, 0o700) // the second try reports what is still in the way
-			}
-			return nil
-		})
-		err = os.RemoveAll(dir)
-	}
-	if err != nil {
-		return fmt.Errorf("remove %s: %w", dir, err)
-	}
-	return nil
 }

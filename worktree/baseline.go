@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"time"
 
+	"subagy/internal/fsutil"
+
 	"github.com/google/renameio/v2"
 )
 
@@ -30,7 +32,7 @@ type baseline struct {
 func (t *Tree) baselinePath() string { return filepath.Join(t.Private, "baseline.json") }
 
 // Ready reports whether MarkReady has been called.
-func (t *Tree) Ready() bool { return exists(t.baselinePath()) }
+func (t *Tree) Ready() bool { return fsutil.Exists(t.baselinePath()) }
 
 // Unfinished reports whether the tree was last marked after a setup that failed.
 func (t *Tree) Unfinished() bool {
@@ -44,8 +46,8 @@ type Readiness int
 // A tree is marked even when its setup fails, so that what a person then does
 // in it can be told from what setup did.
 const (
-	Furnished Readiness = iota
-	Pristine            // it holds only what Fill put there, which spares looking
+	SetUp    Readiness = iota
+	Pristine           // it holds only what Fill put there, which spares looking
 	Unfinished
 )
 

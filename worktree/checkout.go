@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"subagy/internal/fsutil"
 	"subagy/internal/job"
 )
 
@@ -95,7 +96,7 @@ func NearestGit(dir string) string {
 	dir, err := RealDir(dir)
 	for ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES")); err == nil; {
 		path := filepath.Join(dir, ".git")
-		if info, err := os.Stat(path); err == nil && (!info.IsDir() || exists(filepath.Join(path, "HEAD"))) {
+		if info, err := os.Stat(path); err == nil && (!info.IsDir() || fsutil.Exists(filepath.Join(path, "HEAD"))) {
 			return path
 		}
 		parent := filepath.Dir(dir)
@@ -123,4 +124,14 @@ func (c *Checkout) Uncommitted(ctx context.Context) ([]string, error) {
 		entries[i] = entry[len("XY "):]
 	}
 	return entries, err
+}
+
+// IgnoredPaths lists the ignored files in the checkout at r.Root. A folder that
+// is ignored as a whole stands for its contents, and ends in "/".
+func (r Repo) IgnoredPaths(ctx context.Context) ([]string, error) {
+	args := []string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}
+	if fsutil.Exists(filepath.Join(r.Root, ".git")) {
+		return git(r.Root, args...).fields(ctx) // with that checkout's own index
+	}
+	return r.git(args...).fields(ctx)
 }

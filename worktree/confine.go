@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"subagy/internal/fsutil"
 )
 
 // confine puts a call on the terms of the tree's own commands, since it may run
@@ -60,7 +62,7 @@ func (in inbox) deliver() error {
 			}
 		}
 	}
-	return RemoveAll(string(in))
+	return fsutil.RemoveAll(string(in))
 }
 
 func moveNew(from, to string) error {
@@ -72,7 +74,7 @@ func moveNew(from, to string) error {
 		_ = os.Chmod(to, info.Mode()) // as git made it, which matters only in a shared repository
 	}
 	for _, file := range files {
-		if name := file.Name(); file.Type().IsRegular() && !strings.HasPrefix(name, "tmp_") && !exists(filepath.Join(to, name)) {
+		if name := file.Name(); file.Type().IsRegular() && !strings.HasPrefix(name, "tmp_") && !fsutil.Exists(filepath.Join(to, name)) {
 			if err := os.Rename(filepath.Join(from, name), filepath.Join(to, name)); err != nil {
 				return err
 			}

@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"subagy/internal/fsutil"
 )
 
 // Frozen is a checkout's uncommitted state, as objects.
@@ -24,8 +26,8 @@ func (c *Checkout) Freeze(ctx context.Context, message string) (*Frozen, error) 
 	defer os.RemoveAll(private)
 
 	tree := c.InPlace(c.GitDir, private)
-	if index := filepath.Join(c.GitDir, "index"); exists(index) {
-		if err := copyFile(index, tree.index()); err != nil {
+	if index := filepath.Join(c.GitDir, "index"); fsutil.Exists(index) {
+		if err := fsutil.CopyFile(index, tree.index()); err != nil {
 			return nil, err
 		}
 	}

@@ -181,8 +181,3 @@ func Version(ctx context.Context) (string, error) {
 func HasIdentity(ctx context.Context, dir string) bool {
 	return git(dir, "var", "GIT_COMMITTER_IDENT").run(ctx) == nil
 }
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}

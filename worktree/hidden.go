@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"subagy/internal/fsutil"
 )
 
 // Hidden names what a save passed over only because of ignore rules that the
@@ -69,8 +71,8 @@ func (t *Tree) isToolOutput(name string) bool {
 	}
 	for dir := path.Clean(name); dir != "."; dir = path.Dir(dir) {
 		full, base := filepath.Join(t.Dir, dir), path.Base(dir)
-		if base == nodeModules || base == "__pycache__" || base == ".hypothesis" ||
-			exists(filepath.Join(full, "CACHEDIR.TAG")) || isVirtualenv(full) {
+		if base == "node_modules" || base == "__pycache__" || base == ".hypothesis" ||
+			fsutil.Exists(filepath.Join(full, "CACHEDIR.TAG")) || fsutil.Exists(filepath.Join(full, "pyvenv.cfg")) {
 			return true
 		}
 	}

@@ -67,7 +67,7 @@ func (r Repo) Took(ctx context.Context, target, tip string) (bool, error) {
 // That is usually its newest, unless the same lines have been changed since.
 func (r Repo) squashed(ctx context.Context, tip, target string) (bool, error) {
 	const mostCommits, mostPaths = 30, 100
-	newest, err := r.Commit(ctx, target)
+	newest, err := r.ResolveCommit(ctx, target)
 	if newest == "" {
 		return false, err
 	}

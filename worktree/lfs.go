@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"subagy/internal/fsutil"
 )
 
 func (r Repo) lfs() string { return filepath.Join(r.Common, "lfs") }
@@ -12,7 +14,7 @@ func (r Repo) lfs() string { return filepath.Join(r.Common, "lfs") }
 // ReadyLFS reports whether the repository uses Git LFS. It makes the folder for
 // LFS's files if there is none yet, since a confined filter could not.
 func (r Repo) ReadyLFS() bool {
-	if exists(r.lfs()) {
+	if fsutil.Exists(r.lfs()) {
 		return true
 	}
 	attributes, _ := os.ReadFile(filepath.Join(r.Root, ".gitattributes"))

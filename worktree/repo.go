@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"subagy/internal/fsutil"
 	"subagy/internal/job"
 )
 
@@ -23,7 +24,7 @@ type Repo struct {
 func (r Repo) git(args ...string) *call {
 	c := git(r.Common, args...)
 	c.options = []string{"--git-dir=" + r.Common}
-	if r.Root != r.Common && exists(r.Root) {
+	if r.Root != r.Common && fsutil.Exists(r.Root) {
 		c.dir, c.options = r.Root, append(c.options, "--work-tree="+r.Root)
 	}
 	return r.storing(c)
@@ -57,7 +58,7 @@ func (r Repo) Trial() (trial Repo, done func(), err error) {
 func InitPrivate(ctx context.Context, dir, root string) (Repo, error) {
 	repo := Repo{Common: dir, Root: root}
 	exclude := filepath.Join(dir, "info", "exclude")
-	if exists(exclude) {
+	if fsutil.Exists(exclude) {
 		return repo, nil
 	}
 	if err := git("/", "init", "--quiet", "--bare", "--template=", "--", dir).run(ctx); err != nil {
@@ -70,8 +71,8 @@ func InitPrivate(ctx context.Context, dir, root string) (Repo, error) {
 	return repo, os.WriteFile(exclude, []byte("node_modules/\n.venv/\nvenv/\n__pycache__/\n.DS_Store\n"), 0o600)
 }
 
-// Commit returns the commit that a name stands for, or "" if there is none.
-func (r Repo) Commit(ctx context.Context, name string) (string, error) {
+// ResolveCommit returns the commit that a name stands for, or "" if there is none.
+func (r Repo) ResolveCommit(ctx context.Context, name string) (string, error) {
 	return resolve(ctx, r.git, name+"^{commit}")
 }
 
@@ -86,7 +87,7 @@ func (r Repo) Tips(ctx context.Context, refs ...string) ([]string, error) {
 	return tips, err
 }
 
-// Resolve is Commit for a name that the user typed in this checkout. It also
+// Resolve is ResolveCommit for a name that the user typed in this checkout. It also
 // returns the name's full form if it is a branch, local or remote.
 func (c *Checkout) Resolve(ctx context.Context, name string) (commit, branch string, err error) {
 	here := func(args ...string) *call { return git(c.Dir, args...) }
@@ -120,7 +121,7 @@ func (r Repo) SetRef(ctx context.Context, ref, commit string) error {
 
 // DeleteRef deletes a ref, if there is one. It refuses a branch that is checked out.
 func (r Repo) DeleteRef(ctx context.Context, ref string) error {
-	if commit, err := r.Commit(ctx, ref); commit == "" {
+	if commit, err := r.ResolveCommit(ctx, ref); commit == "" {
 		return err
 	}
 	if branch, ok := strings.CutPrefix(ref, Heads); ok {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"subagy/internal/fsutil"
+
 	"golang.org/x/sync/errgroup"
 )
 
@@ -49,7 +51,7 @@ func (t *Tree) Save(ctx context.Context, s Saving) (Saved, error) {
 		if found, err = t.follow(ctx, found, s.Last); err != nil {
 			return Saved{}, err
 		}
-		if tip, err = t.Commit(ctx, ref); err != nil {
+		if tip, err = t.ResolveCommit(ctx, ref); err != nil {
 			return Saved{}, err
 		}
 		tips := slices.DeleteFunc([]string{tip, found.head}, func(c string) bool { return c == "" })
@@ -137,7 +139,7 @@ func (t *Tree) follow(ctx context.Context, found *status, last string) (*status,
 func (t *Tree) adoptLinks(ctx context.Context, base *baseline, last, head string) error {
 	changes, err := t.Changes(ctx, last, head)
 	links := Paths(slices.DeleteFunc(changes, func(c Change) bool {
-		return c.New.Mode != gitlinkMode || c.Old.Mode == gitlinkMode || !exists(filepath.Join(t.Dir, c.Path, ".git"))
+		return c.New.Mode != gitlinkMode || c.Old.Mode == gitlinkMode || !fsutil.Exists(filepath.Join(t.Dir, c.Path, ".git"))
 	}))
 	if err != nil || len(links) == 0 {
 		return err

@@ -41,7 +41,7 @@ func newWorkbench(t *testing.T, setup string) *workbench {
 	b.check(b.tree.Add(t.Context(), b.tree.Dir, "agy/job", b.base))
 	b.check(b.tree.Fill(t.Context(), b.base, false))
 	b.sh(setup)
-	b.check(b.tree.MarkReady(t.Context(), map[bool]Readiness{true: Pristine, false: Furnished}[setup == ""]))
+	b.check(b.tree.MarkReady(t.Context(), map[bool]Readiness{true: Pristine, false: SetUp}[setup == ""]))
 	return b
 }
 

@@ -6,8 +6,9 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"subagy/internal/fsutil"
 )
 
 // Scratch is a throw-away tree in which git works, but which the repository
@@ -39,12 +40,12 @@ func (s *Scratch) Show(ctx context.Context, commit string, trusted bool, always 
 	if err := s.Restore(ctx, commit, always); err != nil {
 		return err
 	}
-	return s.eachStray(ctx, func(name string) error { return RemoveAll(filepath.Join(s.Dir, name)) })
+	return s.EachStray(ctx, func(name string) error { return fsutil.RemoveAll(filepath.Join(s.Dir, name)) })
 }
 
 // Restore is Show for the commit's own files. It removes no others.
 func (s *Scratch) Restore(ctx context.Context, commit string, always []string) error {
-	if err := s.Fill(ctx, commit, false); err != nil || len(always) == 0 || !exists(filepath.Join(s.GitDir, "info", "sparse-checkout")) {
+	if err := s.Fill(ctx, commit, false); err != nil || len(always) == 0 || !fsutil.Exists(filepath.Join(s.GitDir, "info", "sparse-checkout")) {
 		return err
 	}
 	err := s.confined("checkout-index", "--quiet", "--force", "--ignore-skip-worktree-bits", "-z", "--stdin").paths(always).run(ctx)
@@ -54,27 +55,8 @@ func (s *Scratch) Restore(ctx context.Context, commit string, always []string) e
 	return err
 }
 
-// dependencyNames are what setting a project up leaves in it, whatever its code says.
-var dependencyNames = []string{".env", "vendor", "deps", ".bundle", ".yarn", ".pnp.cjs", ".pnp.loader.mjs", ".tox", ".nox"}
-
-// Keep notes the furniture, and the dependencies that are installed now, as
-// files for Show to leave. It reports whether there are other untracked files,
-// which may have been built from the commit and so cannot outlast it.
-func (s *Scratch) Keep(ctx context.Context, f *Furniture) (built bool, err error) {
-	s.keep(slices.Concat(f.copies, f.venvs)...)
-	err = s.eachStray(ctx, func(name string) error {
-		switch base := path.Base(name); {
-		case installed(base), slices.Contains(dependencyNames, base), name == ".husky/_", isVirtualenv(filepath.Join(s.Dir, name)):
-			s.keep(name)
-		case base != "__pycache__":
-			built = true
-		}
-		return nil
-	})
-	return built, err
-}
-
-func (s *Scratch) keep(names ...string) {
+// Keep names untracked files and folders for Show to leave.
+func (s *Scratch) Keep(names ...string) {
 	for _, name := range names {
 		s.kept[name] = true
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
@@ -83,8 +65,8 @@ func (s *Scratch) keep(names ...string) {
 	}
 }
 
-// eachStray visits every untracked file or folder that is not kept and holds nothing that is.
-func (s *Scratch) eachStray(ctx context.Context, visit func(name string) error) error {
+// EachStray visits every untracked file or folder that is not kept and holds nothing that is.
+func (s *Scratch) EachStray(ctx context.Context, visit func(name string) error) error {
 	names, err := s.untracked(ctx)
 	for ; err == nil && len(names) > 0; names = names[1:] {
 		switch name := path.Clean(names[0]); {

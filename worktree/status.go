@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"subagy/internal/fsutil"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -161,7 +163,7 @@ func (t *Tree) sort(s *status, base *baseline) *edits {
 	}
 	for _, sub := range base.Submodules {
 		// Git does not look into the folder of a submodule that was never filled.
-		if files, _ := os.ReadDir(filepath.Join(t.Dir, sub.Path)); len(sub.Known) == 0 && len(files) > 0 && !exists(filepath.Join(t.Dir, sub.Path, ".git")) {
+		if files, _ := os.ReadDir(filepath.Join(t.Dir, sub.Path)); len(sub.Known) == 0 && len(files) > 0 && !fsutil.Exists(filepath.Join(t.Dir, sub.Path, ".git")) {
 			e.leave(sub.Path, "changes inside a submodule")
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"subagy/internal/fsutil"
 )
 
 // submodule is a repository inside a tree.
@@ -34,7 +36,7 @@ func (t *Tree) FillSubmodules(ctx context.Context, source string) (empty []strin
 // names, after a merge. One that holds edits is left as it is.
 func (t *Tree) FollowSubmodules(ctx context.Context) error {
 	base, err := t.baseline()
-	if err != nil || !exists(filepath.Join(t.Dir, ".gitmodules")) {
+	if err != nil || !fsutil.Exists(filepath.Join(t.Dir, ".gitmodules")) {
 		return err
 	}
 	if _, err := t.FillSubmodules(ctx, t.Root); err != nil {
@@ -50,7 +52,7 @@ func (t *Tree) FollowSubmodules(ctx context.Context) error {
 }
 
 func (t *Tree) fillSubmodules(ctx context.Context, source, parent string, in func(...string) *call) error {
-	if !exists(filepath.Join(t.Dir, parent, ".gitmodules")) {
+	if !fsutil.Exists(filepath.Join(t.Dir, parent, ".gitmodules")) {
 		return nil
 	}
 	entries, err := in("ls-files", "-z", "--stage").fields(ctx)
@@ -68,7 +70,7 @@ func (t *Tree) fillSubmodules(ctx context.Context, source, parent string, in fun
 			continue // outside the sparse patterns
 		}
 		inside := func(args ...string) *call { return t.confine(git(to, args...)) }
-		if exists(filepath.Join(from, ".git")) {
+		if fsutil.Exists(filepath.Join(from, ".git")) {
 			sub.Known, _ = git(from, "rev-parse", "HEAD", commit+"^{commit}", "--").lines(ctx) // none if it lacks the commit
 			sub.Known = sub.Known[:min(2, len(sub.Known))]
 		}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"subagy/internal/fsutil"
 	"subagy/internal/proc"
 )
 
@@ -60,7 +61,7 @@ func (t *Tree) SparseFrom() string {
 }
 
 // Filled reports whether the tree's files have been put in place.
-func (t *Tree) Filled() bool { return exists(t.index()) }
+func (t *Tree) Filled() bool { return fsutil.Exists(t.index()) }
 
 // Fill puts a commit's files in the tree, over any edits. A commit that no
 // agent had a hand in is trusted, so git may use the user's credentials to
@@ -163,7 +164,7 @@ func (t *Tree) shareIndex() error {
 	theirs := filepath.Join(t.GitDir, "index")
 	next := theirs + ".sub-agy"
 	os.Remove(next)
-	if err := copyFile(t.index(), next); err != nil {
+	if err := fsutil.CopyFile(t.index(), next); err != nil {
 		return err
 	}
 	return os.Rename(next, theirs)

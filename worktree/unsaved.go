@@ -5,13 +5,15 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+
+	"subagy/internal/fsutil"
 )
 
 // Unsaved names what exists only in the worktree, and would be lost with it.
 // last is the commit that we last saved there, and base the one that the job
 // started from.
 func (t *Tree) Unsaved(ctx context.Context, base, last string) ([]string, error) {
-	if !exists(t.Dir) {
+	if !fsutil.Exists(t.Dir) {
 		return t.unsavedInGitDir(ctx, last)
 	}
 	found, err := t.status(ctx)
@@ -68,7 +70,7 @@ func (t *Tree) unsavedInGitDir(ctx context.Context, last string) ([]string, erro
 		return nil, err
 	}
 	lost, err := t.stray(ctx, head, last)
-	if modules := filepath.Join(t.GitDir, "modules"); exists(modules) {
+	if modules := filepath.Join(t.GitDir, "modules"); fsutil.Exists(modules) {
 		lost = append(lost, Omission{modules, "its submodules' repositories"})
 	}
 	return Describe(lost), err
@@ -90,7 +92,7 @@ func (t *Tree) stray(ctx context.Context, head, last string) ([]Omission, error)
 // it did not get from elsewhere. In doubt it says yes.
 func (t *Tree) hasOwnCommits(ctx context.Context, repo submodule) bool {
 	dir := filepath.Join(t.Dir, repo.Path)
-	if !exists(filepath.Join(dir, ".git")) {
+	if !fsutil.Exists(filepath.Join(dir, ".git")) {
 		return false
 	}
 	args := append([]string{"rev-list", "-n1", "--exclude=refs/tags/*", "--all", "--reflog", "--not", "--remotes"}, repo.Known...)

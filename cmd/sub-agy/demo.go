@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/config"
+	"subagy/internal/fsutil"
 	"subagy/internal/job"
 	"subagy/internal/proc"
 	"subagy/plan"
@@ -35,7 +36,7 @@ func demo(ctx context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	defer worktree.RemoveAll(dir) //nolint:errcheck // it is in the temporary folder
+	defer fsutil.RemoveAll(dir) //nolint:errcheck // it is in the temporary folder
 	files, _ := fs.Sub(demoFiles, "demo")
 	if err := os.CopyFS(dir, files); err != nil {
 		return err

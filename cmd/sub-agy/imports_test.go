@@ -14,11 +14,22 @@ import (
 // layers lists the product's packages from the top. Each may import only those on later lines.
 var layers = [][]string{
 	{"cmd/sub-agy", "plugins/gen"},
-	{"supervisor", "internal/view", "plugins"},
+	{"internal/hook", "internal/doctor", "internal/view", "plugins"},
+	{"supervisor"},
+	{"supervisor/run", "supervisor/cleanup"},
+	{"supervisor/merge"},
+	{"supervisor/track"},
+	{"supervisor/workspace"},
 	{"acceptance", "acceptance/review", "queue"},
-	{"worktree/site", "internal/journal", "internal/agent", "internal/timing", "plan", "schemas"},
+	{"acceptance/checktree"},
+	{"internal/environment", "acceptance/runner", "acceptance/source"},
+	{"internal/environment/home"},
+	{"internal/agent"},
+	{"internal/journal", "internal/timing", "plan", "schemas"},
 	{"worktree", "internal/store", "internal/config"},
+	{"internal/reply", "internal/secret"},
 	{"internal/job", "internal/proc", "internal/textfile"},
+	{"internal/fsutil"},
 }
 
 func TestImportsPointDown(t *testing.T) {

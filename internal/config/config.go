@@ -16,11 +16,16 @@ type Config struct {
 	MaxRetries     int
 	MaxRepairs     int
 
+	Reviewer string // NAME or NAME:MODEL, as is each of Escalate
+	Escalate []string
+	TreeRoot string // "" is the usual place; see Trees
+
 	AgyBin string              // a name to look up, or an absolute path
 	Agents map[string][]string // the command of each [agents.NAME]
 
 	Sandbox         bool
 	SandboxWritable []string // absolute
+	SandboxReadable []string // absolute
 	EnvPass         []string
 	Notify          []string
 }

@@ -22,7 +22,8 @@ var (
 		"default_agent", "default_model", "default_effort", "default_timeout",
 		"queue_timeout", "check_timeout", "quota_wait",
 		"max_concurrent", "max_retries", "max_repairs",
-		"agy_bin", "agents", "sandbox", "sandbox_writable", "env_pass", "notify",
+		"agy_bin", "agents", "sandbox", "sandbox_writable", "sandbox_readable", "env_pass", "notify",
+		"reviewer", "escalate", "tree_root",
 	}
 )
 
@@ -100,6 +101,16 @@ func (c *Config) set(s setting) (err error) {
 		c.Sandbox, err = s.onOff()
 	case "sandbox_writable":
 		c.SandboxWritable, err = s.folders()
+	case "sandbox_readable":
+		c.SandboxReadable, err = s.folders()
+	case "reviewer":
+		c.Reviewer, err = s.word("codex")
+	case "escalate":
+		c.Escalate, err = s.list(`["claude:opus"]`)
+	case "tree_root":
+		if c.TreeRoot, err = s.word("~/work/jobs"); err == nil && c.TreeRoot != "" {
+			c.TreeRoot, err = s.path(c.TreeRoot)
+		}
 	case "env_pass":
 		c.EnvPass, err = s.variables()
 	case "notify":

@@ -1,8 +1,11 @@
 package config
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"subagy/internal/job"
@@ -65,4 +68,25 @@ func absolute(path, dir string) (string, error) {
 		path = filepath.Join(dir, path)
 	}
 	return filepath.Abs(path)
+}
+
+// TreesRoot is the folder under which agents work and checks run. By default no
+// folder above it starts with a dot, since some tools refuse such a path.
+func (c *Config) TreesRoot() (string, error) {
+	switch state := os.Getenv("XDG_STATE_HOME"); {
+	case c.TreeRoot != "":
+		return c.TreeRoot, nil
+	case filepath.IsAbs(state):
+		return filepath.Join(state, "sub-agy", "trees"), nil
+	case runtime.GOOS == "darwin":
+		return absolute("~/Library/sub-agy", ".")
+	}
+	return absolute("~/agy-trees", ".")
+}
+
+// Trees is the folder, under TreesRoot, for the trees of the project with this key.
+func (c *Config) Trees(project string) (string, error) {
+	root, err := c.TreesRoot()
+	name := strings.TrimLeft(filepath.Base(strings.TrimSuffix(project, "/.git")), ".")
+	return filepath.Join(root, fmt.Sprintf("%s-%.3x", name, sha256.Sum256([]byte(project)))), err
 }

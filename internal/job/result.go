@@ -27,6 +27,7 @@ type Result struct {
 	Problems    []Problem `json:"problems"`
 	Failure     *Failure  `json:"failure"`
 	Checks      []Check   `json:"checks"`
+	Tests       *Tests    `json:"-"`
 	TestsPassed *bool     `json:"tests_passed"`
 	Files       []string  `json:"files_changed_git"`
 	FileCount   int       `json:"files_changed_count"` // Files holds the first 500
@@ -107,7 +108,7 @@ func NewResult(j *Job, spec *Spec, rounds []Round) *Result {
 		JobID: j.ID, Kind: j.Kind, Title: j.Title, Agent: j.Agent, Mode: j.Mode, Good: j.Good(),
 		State: last.State, Round: last.Number, FinishedAt: OrNull(last.FinishedAt),
 		Verdict: OrNull(judged.Verdict), Problems: OrEmpty(judged.Problems), Failure: last.Failure,
-		Checks: OrEmpty(judged.Checks), TestsPassed: judged.TestsPassed,
+		Checks: OrEmpty(judged.Checks), Tests: judged.Tests, TestsPassed: judged.TestsPassed,
 		Files: OrEmpty(last.Files[:min(len(last.Files), maxFiles)]), FileCount: len(last.Files),
 		DiffStat: last.DiffStat, Notes: OrEmpty(last.Notes),
 		Scope: OrEmpty(spec.Plan.Scope), Acceptance: OrEmpty(spec.Plan.Acceptance), Constraints: OrEmpty(spec.Plan.Constraints),

@@ -1,5 +1,7 @@
 package job
 
+import "slices"
+
 // Verdict is what a round's work is worth. It is "" unless a job that writes is done.
 type Verdict string
 
@@ -21,6 +23,7 @@ const (
 	BadReport   Flaw = "bad_report"
 	NoProof     Flaw = "no_proof"
 	Conflicted  Flaw = "conflict"
+	Unmet       Flaw = "unmet"
 )
 
 // These make it Unverified.
@@ -29,18 +32,29 @@ const (
 	ChecksChanged Flaw = "checks_changed"
 	LeftOut       Flaw = "left_out"
 	Blocked       Flaw = "blocked"
+	Unproven      Flaw = "unproven"
+	Suspect       Flaw = "suspect"
+	OldFailures   Flaw = "old_failures"
+	Flaky         Flaw = "flaky"
+	CannotCheck   Flaw = "cannot_check"
+	Prerequisite  Flaw = "prerequisite"
+	Unreviewed    Flaw = "unreviewed"
+	Moved         Flaw = "moved"      // the branch or the plan is no longer what was judged
+	LostEdits     Flaw = "lost_edits" // a job in place undid the user's uncommitted work
 )
 
 // Fails reports whether the flaw makes the verdict Fail.
 func (f Flaw) Fails() bool {
-	return f != NoChecks && f != ChecksChanged && f != LeftOut && f != Blocked
+	return slices.Contains([]Flaw{CheckFailed, OutOfScope, NoChanges, BadReport, NoProof, Conflicted, Unmet}, f)
 }
 
 // Problem is one thing that stands between a round and a pass.
 type Problem struct {
-	Kind   Flaw   `json:"kind"`
-	Detail string `json:"detail"`
-	Hint   string `json:"hint,omitempty"` // for the user, when the cause may lie outside the work
+	Kind    Flaw   `json:"kind"`
+	Detail  string `json:"detail"`
+	Hint    string `json:"hint,omitempty"`           // for the user, when the cause may lie outside the work
+	From    string `json:"inherited_from,omitempty"` // the job whose commit brought it along
+	ForUser bool   `json:"for_user,omitempty"`       // only a person can settle it, so no prompt asks the agent to
 }
 
 // Check is one command that we ran on a commit.
@@ -54,11 +68,19 @@ type Check struct {
 	PassedOnBase *bool   `json:"passed_on_base"` // nil unless the check failed
 }
 
+// Tests is what the checks showed of single tests. Its lists of names are bounded.
+type Tests struct {
+	Passed  int      `json:"passed"`
+	Failed  []string `json:"failed"`
+	Proving []string `json:"proving"`
+}
+
 // Judgement is what we saw for ourselves in a round's work.
 type Judgement struct {
 	Verdict     Verdict   `json:"verdict,omitempty"`
 	Problems    []Problem `json:"problems,omitempty"`
 	Checks      []Check   `json:"checks,omitempty"`
+	Tests       *Tests    `json:"tests,omitempty"` // nil if no test runner was understood
 	TestsPassed *bool     `json:"tests_passed,omitempty"`
 	Report      *Report   `json:"report,omitempty"` // nil unless this round's report is valid
 	Repairable  bool      `json:"-"`                // it failed, and the agent could mend that

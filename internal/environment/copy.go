@@ -1,10 +1,9 @@
-package worktree
+package environment
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"subagy/internal/fsutil"
 	"subagy/internal/proc"
 )
 
@@ -69,7 +69,7 @@ func (c *copier) entry(name string, kind fs.FileMode) error {
 	from, to := filepath.Join(c.from, name), filepath.Join(c.to, name)
 	switch {
 	case kind.IsRegular():
-		return copyFile(from, to)
+		return fsutil.CopyFile(from, to)
 	case kind&fs.ModeSymlink != 0:
 		target, err := os.Readlink(from)
 		if err != nil {
@@ -115,31 +115,4 @@ func rebase(path, from, to string) string {
 		return filepath.Join(to, strings.TrimPrefix(clean, from))
 	}
 	return path
-}
-
-// copyFile makes a new file with the content, mode and time of another, by
-// copy-on-write where the file system has it.
-func copyFile(from, to string) error {
-	if clone(from, to) {
-		return nil
-	}
-	in, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	info, err := in.Stat()
-	if err != nil {
-		return err
-	}
-	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	if err = errors.Join(err, out.Close()); err != nil {
-		os.Remove(to)
-		return err
-	}
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
 }

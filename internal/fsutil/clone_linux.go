@@ -1,4 +1,4 @@
-package worktree
+package fsutil
 
 // clone has nothing to do on Linux, where copying between files is
 // copy_file_range, which shares blocks wherever the file system can.

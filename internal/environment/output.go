@@ -1,4 +1,4 @@
-package site
+package environment
 
 import (
 	"regexp"

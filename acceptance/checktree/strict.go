@@ -1,4 +1,4 @@
-package acceptance
+package checktree
 
 import (
 	"slices"

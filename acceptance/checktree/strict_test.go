@@ -1,4 +1,4 @@
-package acceptance
+package checktree
 
 import (
 	"os/exec"

@@ -1,4 +1,4 @@
-package site
+package environment
 
 import (
 	"context"
@@ -34,8 +34,8 @@ var otherManifests = []string{
 // Installs returns the commands that bring the dependencies installed for one
 // commit up to those of another, which the tree holds. The project's own setup
 // does that if it has one.
-func (s *Site) Installs(ctx context.Context, recipe Recipe, from, to string) ([]Command, error) {
-	changes, err := s.Tree.Changes(ctx, from, to)
+func (t *Tree) Installs(ctx context.Context, from, to string) ([]Command, error) {
+	changes, err := t.Files.Changes(ctx, from, to)
 	if err != nil {
 		return nil, err
 	}
@@ -47,15 +47,15 @@ func (s *Site) Installs(ctx context.Context, recipe Recipe, from, to string) ([]
 		switch {
 		case slices.Contains(otherManifests, name), strings.HasPrefix(name, "requirements") && path.Ext(name) == ".txt":
 			stale = true
-		case isLock || name == "package.json" && !reflect.DeepEqual(s.needs(ctx, change.Path, change.Old), s.needs(ctx, change.Path, change.New)):
+		case isLock || name == "package.json" && !reflect.DeepEqual(t.needs(ctx, change.Path, change.Old), t.needs(ctx, change.Path, change.New)):
 			stale = true
-			if install, ok := s.installer(path.Dir(change.Path)); ok && !slices.Contains(commands, install) {
+			if install, ok := t.installer(path.Dir(change.Path)); ok && !slices.Contains(commands, install) {
 				commands = append(commands, install)
 			}
 		}
 	}
 	if stale {
-		commands = append(recipe.setup(), commands...)
+		commands = append(t.Project.setupCommands(), commands...)
 	}
 	return commands, nil
 }
@@ -78,8 +78,8 @@ func Manifest(ctx context.Context, repo worktree.Repo, entry worktree.Entry) map
 // needs is the part of a package.json that decides what node_modules holds.
 // Its name counts, since a workspace is linked in under it. It is nil for a
 // project that has nothing to install.
-func (s *Site) needs(ctx context.Context, file string, entry worktree.Entry) []any {
-	manifest := Manifest(ctx, s.Tree.Repo, entry)
+func (t *Tree) needs(ctx context.Context, file string, entry worktree.Entry) []any {
+	manifest := Manifest(ctx, t.Files.Repo, entry)
 	needs := []any{manifest["workspaces"]}
 	for _, field := range DependencyFields {
 		needs = append(needs, manifest[field])
@@ -93,9 +93,9 @@ func (s *Site) needs(ctx context.Context, file string, entry worktree.Entry) []a
 // installer finds the package manager for the package in dir: that of the
 // nearest lock file, or else npm beside the nearest installed modules. A
 // package with neither, such as a test's fixture, needs none unless it is at the top.
-func (s *Site) installer(dir string) (Command, bool) {
+func (t *Tree) installer(dir string) (Command, bool) {
 	has := func(dir, name string) bool {
-		_, err := os.Lstat(filepath.Join(s.Tree.Dir, dir, name))
+		_, err := os.Lstat(filepath.Join(t.Files.Dir, dir, name))
 		return err == nil
 	}
 	for at := dir; ; at = path.Dir(at) {

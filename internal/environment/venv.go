@@ -1,4 +1,4 @@
-package worktree
+package environment
 
 import (
 	"bytes"
@@ -9,20 +9,22 @@ import (
 	"slices"
 	"strings"
 
+	"subagy/internal/fsutil"
 	"subagy/internal/proc"
+	"subagy/worktree"
 )
 
-func isVirtualenv(dir string) bool { return exists(filepath.Join(dir, "pyvenv.cfg")) }
+func isVirtualenv(dir string) bool { return fsutil.Exists(filepath.Join(dir, "pyvenv.cfg")) }
 
 // overlayVirtualenv makes a small virtualenv at to that borrows every package
 // of the one at from, but whose editable installs point into tree instead of
 // checkout. What gets installed goes into the overlay; the original is only read.
 func overlayVirtualenv(from, to, checkout, tree string) error {
 	config := filepath.Join(to, "pyvenv.cfg")
-	if info, err := os.Lstat(to); exists(config) || err == nil && !info.IsDir() {
+	if info, err := os.Lstat(to); fsutil.Exists(config) || err == nil && !info.IsDir() {
 		return nil
 	}
-	if err := errors.Join(RemoveAll(to), os.MkdirAll(filepath.Join(to, "bin"), 0o755)); err != nil {
+	if err := errors.Join(fsutil.RemoveAll(to), os.MkdirAll(filepath.Join(to, "bin"), 0o755)); err != nil {
 		return err
 	}
 	errs := []error{os.WriteFile(filepath.Join(to, ".gitignore"), []byte("*\n"), 0o644)}
@@ -42,7 +44,7 @@ func overlayVirtualenv(from, to, checkout, tree string) error {
 		case notLink == nil:
 			errs = append(errs, os.Symlink(rebase(target, from, to), next))
 		case strings.HasPrefix(program.Name(), "python"): // it finds its virtualenv from where it lies
-			errs = append(errs, copyFile(old, next))
+			errs = append(errs, fsutil.CopyFile(old, next))
 		case info.Size() > 1<<20:
 			errs = append(errs, os.Symlink(old, next))
 		default:
@@ -67,13 +69,13 @@ func overlayVirtualenv(from, to, checkout, tree string) error {
 			}
 		}
 	}
-	if exists(filepath.Join(from, "lib64")) {
+	if fsutil.Exists(filepath.Join(from, "lib64")) {
 		errs = append(errs, os.Symlink("lib", filepath.Join(to, "lib64")))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return err
 	}
-	return copyFile(filepath.Join(from, "pyvenv.cfg"), config) // last, as the sign that it is whole
+	return fsutil.CopyFile(filepath.Join(from, "pyvenv.cfg"), config) // last, as the sign that it is whole
 }
 
 // pointsElsewhere reports whether a file in site-packages is of a kind that
@@ -119,10 +121,10 @@ func rewrite(from, to string, replace func([]byte) []byte) error {
 // searchPaths are the variables through which a command could reach the checkout's code.
 var searchPaths = []string{"PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV"}
 
-// Redirect returns env as it should be inside the tree: whatever pointed into
+// redirect returns env as it should be inside the tree: whatever pointed into
 // the checkout points into the tree, and an active virtualenv that lies
 // elsewhere is replaced by an overlay in the folder spare.
-func (t *Tree) Redirect(env proc.Env, spare string) (proc.Env, error) {
+func redirect(t *worktree.Tree, env proc.Env, spare string) (proc.Env, error) {
 	if t.Dir == t.Root {
 		return env, nil
 	}
@@ -145,7 +147,7 @@ func (t *Tree) Redirect(env proc.Env, spare string) (proc.Env, error) {
 			switch moved := rebase(entry, t.Root, t.Dir); {
 			case active != "" && proc.Within(filepath.Clean(entry), active):
 				entries = append(entries, rebase(entry, active, overlay))
-			case moved == entry || exists(moved):
+			case moved == entry || fsutil.Exists(moved):
 				entries = append(entries, moved)
 			case name == "VIRTUAL_ENV":
 				entries = append(entries, entry)

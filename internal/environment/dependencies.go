@@ -1,4 +1,4 @@
-package worktree
+package environment
 
 import (
 	"context"
@@ -8,11 +8,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
+	"subagy/internal/fsutil"
 	"subagy/internal/textfile"
+	"subagy/worktree"
 )
 
 const (
@@ -21,33 +24,28 @@ const (
 	nodeModules = "node_modules"
 )
 
-// Furniture is what the user's checkout has, outside git, that a fresh tree
-// needs in order to be the project.
-type Furniture struct {
+// Dependencies is what the user's checkout has, outside git, that a fresh tree
+// needs in order to run the project.
+type Dependencies struct {
 	source string
 	copies []string
 	venvs  []string
 }
 
 // Empty reports whether there is nothing to bring.
-func (f *Furniture) Empty() bool { return len(f.copies)+len(f.venvs) == 0 }
+func (f *Dependencies) Empty() bool { return len(f.copies)+len(f.venvs) == 0 }
 
 // String lists what there is to bring.
-func (f *Furniture) String() string { return fmt.Sprintf("%q %q", f.copies, f.venvs) }
+func (f *Dependencies) String() string { return fmt.Sprintf("%q %q", f.copies, f.venvs) }
 
-// Furniture looks through the checkout at r.Root for installed dependencies
+// findDependencies looks through the checkout at r.Root for installed dependencies
 // and for what IncludeFile lists. prefix is the folder that the job works in.
-func (r Repo) Furniture(ctx context.Context, prefix string) (*Furniture, error) {
-	f := &Furniture{source: r.Root}
-	if r.Root == r.Common || !exists(r.Root) {
+func findDependencies(ctx context.Context, r worktree.Repo, prefix string) (*Dependencies, error) {
+	f := &Dependencies{source: r.Root}
+	if r.Root == r.Common || !fsutil.Exists(r.Root) {
 		return f, nil
 	}
-	args := []string{"ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"}
-	list := r.git(args...)
-	if exists(filepath.Join(r.Root, ".git")) {
-		list = git(r.Root, args...) // with that checkout's own index
-	}
-	ignored, err := list.fields(ctx)
+	ignored, err := r.IgnoredPaths(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +54,7 @@ func (r Repo) Furniture(ctx context.Context, prefix string) (*Furniture, error) 
 		return nil, err
 	}
 
-	seen := NewPathSet(nil)
+	seen := worktree.NewPathSet(nil)
 	for _, name := range []string{".venv", "venv", path.Join(prefix, ".venv"), path.Join(prefix, "venv")} {
 		if !seen[name] && isVirtualenv(filepath.Join(r.Root, name)) { // whether ignored or not
 			f.venvs, seen[name] = append(f.venvs, name), true
@@ -71,7 +69,7 @@ func (r Repo) Furniture(ctx context.Context, prefix string) (*Furniture, error) 
 }
 
 // consider takes an ignored path if it is wanted, or else what is wanted inside it.
-func (f *Furniture) consider(name string, include gitignore.Matcher, seen PathSet) {
+func (f *Dependencies) consider(name string, include gitignore.Matcher, seen worktree.PathSet) {
 	_ = filepath.WalkDir(filepath.Join(f.source, name), func(full string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return nil //nolint:nilerr // what cannot be read cannot be brought
@@ -83,7 +81,7 @@ func (f *Furniture) consider(name string, include gitignore.Matcher, seen PathSe
 			f.copies, seen[inner] = append(f.copies, inner), true
 		case inner == name && isVirtualenv(full):
 			f.venvs, seen[inner] = append(f.venvs, inner), true
-		case include == nil || entry.Name() == nodeModules || inner != name && exists(filepath.Join(full, ".git")):
+		case include == nil || entry.Name() == nodeModules || inner != name && fsutil.Exists(filepath.Join(full, ".git")):
 		case entry.IsDir():
 			return nil
 		case include.Match(strings.Split(inner, "/"), false):
@@ -123,12 +121,12 @@ func readIncludes(root string) (gitignore.Matcher, error) {
 	return gitignore.NewMatcher(patterns), nil
 }
 
-// Furnish brings the furniture into the tree. It overwrites nothing that the
+// copyDependencies brings them into the tree. It overwrites nothing that the
 // commit holds.
-func (t *Tree) Furnish(ctx context.Context, f *Furniture) error {
-	copier := newCopier(ctx, f.source, t.Dir)
+func (t *Tree) copyDependencies(ctx context.Context, f *Dependencies) error {
+	copier := newCopier(ctx, f.source, t.Files.Dir)
 	for _, name := range f.copies {
-		if path.Base(name) != nodeModules || exists(filepath.Join(t.Dir, path.Dir(name))) {
+		if path.Base(name) != nodeModules || fsutil.Exists(filepath.Join(t.Files.Dir, path.Dir(name))) {
 			copier.copy(name)
 		}
 	}
@@ -136,11 +134,23 @@ func (t *Tree) Furnish(ctx context.Context, f *Furniture) error {
 		return err
 	}
 	for _, name := range f.venvs {
-		if to := filepath.Join(t.Dir, name); copier.makeParent(to) == nil {
-			if err := overlayVirtualenv(filepath.Join(f.source, name), to, f.source, t.Dir); err != nil {
+		if to := filepath.Join(t.Files.Dir, name); copier.makeParent(to) == nil {
+			if err := overlayVirtualenv(filepath.Join(f.source, name), to, f.source, t.Files.Dir); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// Paths lists what is brought into a tree.
+func (f *Dependencies) Paths() []string { return slices.Concat(f.copies, f.venvs) }
+
+// installedNames are what setting a project up leaves in it, whatever its code says.
+var installedNames = []string{".env", "vendor", "deps", ".bundle", ".yarn", ".pnp.cjs", ".pnp.loader.mjs", ".tox", ".nox"}
+
+// IsDependency reports whether an untracked path of the tree was installed, and not built from the project's code.
+func (t *Tree) IsDependency(name string) bool {
+	base := path.Base(name)
+	return installed(base) || slices.Contains(installedNames, base) || name == ".husky/_" || isVirtualenv(filepath.Join(t.Files.Dir, name))
 }

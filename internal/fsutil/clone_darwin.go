@@ -1,4 +1,4 @@
-package worktree
+package fsutil
 
 import "golang.org/x/sys/unix"
 

@@ -1,0 +1,75 @@
+// Package environment makes a tree into a place where the project runs. It
+// brings in what git does not hold, and runs commands there under the sandbox.
+package environment
+
+import (
+	"context"
+	"sync"
+
+	"subagy/internal/agent"
+	"subagy/internal/config"
+	"subagy/internal/store"
+	"subagy/worktree"
+)
+
+// WorkerVariable is set for all that a job runs, so that our hooks keep out of it.
+const WorkerVariable = "SUB_AGY_WORKER"
+
+// Options say whose commands will run, and for which checkout.
+type Options struct {
+	Config *config.Config
+	State  store.Home
+	Repo   worktree.Repo
+	Key    string // what the project's jobs are stored under
+	Trees  string // the folder for all trees of this project; it may not exist yet
+	Plain  bool   // the project is a folder outside git
+	Prefix string // the folder that the plan is relative to
+	Origin string // the commit that the checkout's dependencies match, or ""
+	Setup  []string
+
+	Job   string // its id, or "" for a command's own checks
+	Owner string // the token of this process, which names its scratch folder and marks what it starts
+
+	Agents []agent.Needs // of the job's agents, whose state the checks must not read
+}
+
+// Project holds what all trees of one job share.
+type Project struct {
+	Options
+	// Dependencies looks through the checkout once, however many trees there are.
+	Dependencies func() (*Dependencies, error)
+
+	base baseAccess
+}
+
+// New returns the project's environment. ctx bounds what it does in the background.
+func New(ctx context.Context, o Options) (*Project, error) {
+	p := &Project{Options: o}
+	p.Dependencies = sync.OnceValues(func() (*Dependencies, error) { return findDependencies(ctx, o.Repo, o.Prefix) })
+	if err := p.initAccess(); err != nil {
+		return nil, o.State.Unusable(err)
+	}
+	return p, nil
+}
+
+// Scratch is a folder that lasts as long as this process.
+func (p *Project) Scratch() string { return p.State.Scratch(p.Owner) }
+
+// Use is what a tree is for.
+type Use int
+
+// The uses of a tree.
+const (
+	AgentWorktree Use = iota // a job's own, which its agent writes
+	AgentInPlace             // the user's folder, which an agent writes
+	AgentReads               // the checkout or a copy of a commit, which an agent only reads
+	Checks                   // one that no agent touches
+)
+
+// Tree returns files as a place to run commands, and confines git's calls on
+// them, since those may run filters.
+func (p *Project) Tree(files *worktree.Tree, use Use, spare string) *Tree {
+	t := &Tree{Project: p, Files: files, Use: use, Spare: spare}
+	files.Env, files.Sandbox = t.filterAccess()
+	return t
+}
