@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 )
 
@@ -48,10 +49,14 @@ func Detach(args []string, input []byte, log *os.File, locks ...*Lock) error {
 // closeInheritedOnExec keeps descriptors that our caller leaked to us, such
 // as a pipe that it reads to the end, from living on in a detached child.
 func closeInheritedOnExec() {
-	entries, _ := os.ReadDir("/dev/fd")
-	for _, entry := range entries {
-		var fd int
-		if _, err := fmt.Sscan(entry.Name(), &fd); err == nil && fd > 2 {
+	dir, err := os.Open("/dev/fd")
+	if err != nil {
+		return
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(-1) // on macOS, ReadDir stops at a kqueue, which it cannot stat
+	for _, name := range names {
+		if fd, err := strconv.Atoi(name); err == nil && fd > 2 {
 			syscall.CloseOnExec(fd)
 		}
 	}

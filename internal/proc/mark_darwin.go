@@ -16,9 +16,10 @@ import (
 // its environment is found only while it stays in the command's process group.
 const markVariable = "SUB_AGY_MARK="
 
-func startMarked(cmd *exec.Cmd, m mark, rules *Rules) error {
+func startMarked(command func() *exec.Cmd, m mark, rules *Rules) (*exec.Cmd, error) {
+	cmd := command()
 	cmd.Env = append(cmd.Env, fmt.Sprintf("%s%d", markVariable, m))
-	return startConfined(cmd, rules)
+	return cmd, startConfined(cmd, rules)
 }
 
 // macOS has no subreaper: launchd takes the orphans.

@@ -4,12 +4,10 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"os/signal"
 	"strconv"
-	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -17,35 +15,59 @@ import (
 // On Linux a mark is the soft RLIMIT_LOCKS, which the kernel no longer
 // enforces and which survives setsid, exec and an emptied environment.
 
-// children guards forking, since a limit belongs to the whole process.
-var children = struct {
-	sync.Mutex
-	started  map[int]bool // by Start, whose Wait reaps them
-	adopting bool
-}{started: map[int]bool{}}
-
-func startMarked(cmd *exec.Cmd, m mark, rules *Rules) error {
-	children.Lock()
-	defer children.Unlock()
-
-	var old unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_LOCKS, &old) == nil {
-		// Under a lowered hard limit this fails, which leaves the process
-		// group and the adoption of orphans to find descendants.
-		_ = unix.Setrlimit(unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: uint64(m), Max: old.Max})
-		defer unix.Setrlimit(unix.RLIMIT_LOCKS, &old) //nolint:errcheck // it was in force a moment ago
-	}
-	err := startConfined(cmd, rules)
+// startMarked starts a command with its mark. The limit is set on the child
+// and never on this process, where any fork on another thread would inherit it.
+func startMarked(command func() *exec.Cmd, m mark, rules *Rules) (cmd *exec.Cmd, err error) {
+	children.RLock()
+	defer children.RUnlock()
+	err = confined(rules, func() error {
+		if cmd = command(); !cannotTrace.Load() && startStopped(cmd) {
+			setMark(cmd.Process.Pid, m)
+			_ = unix.PtraceDetach(cmd.Process.Pid) // fails only if it has been killed
+			return nil
+		}
+		// Under a debugger, or where tracing is forbidden, the child runs at
+		// once. What it forks before it is marked is found as an orphan.
+		cmd = command()
+		if err := cmd.Start(); err != nil {
+			return err
+		}
+		setMark(cmd.Process.Pid, m)
+		cannotTrace.Store(true)
+		return nil
+	})
 	if err == nil {
-		children.started[cmd.Process.Pid] = true
+		children.started.Store(cmd.Process.Pid, true)
 	}
-	return err
+	return cmd, err
 }
 
-func forget(pid int) {
-	children.Lock()
-	defer children.Unlock()
-	delete(children.started, pid)
+var cannotTrace atomic.Bool
+
+// startStopped starts cmd traced, so that it stops before its first
+// instruction, and reports whether it did. The caller is locked to its thread.
+func startStopped(cmd *exec.Cmd) bool {
+	cmd.SysProcAttr.Ptrace = true
+	if cmd.Start() != nil {
+		return false
+	}
+	const trapped = 4 // CLD_TRAPPED
+	var info unix.Siginfo
+	for errors.Is(unix.Waitid(unix.P_PID, cmd.Process.Pid, &info, unix.WEXITED|unix.WSTOPPED|unix.WNOWAIT, nil), unix.EINTR) {
+	}
+	if info.Code != trapped {
+		_ = cmd.Wait() // a seccomp filter killed it for asking to be traced
+	}
+	return info.Code == trapped
+}
+
+// setMark fails under a lowered hard limit, which leaves the process group and
+// the adoption of orphans to find descendants.
+func setMark(pid int, m mark) {
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_LOCKS, &limit) == nil {
+		_ = unix.Prlimit(pid, unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: uint64(m), Max: limit.Max}, nil)
+	}
 }
 
 // signalAndWait signals the living processes whose mark matches, waits up to
@@ -140,67 +162,3 @@ func otherPids() []int {
 	}
 	return pids
 }
-
-// adoptOrphans makes this process the parent of its orphaned descendants, and
-// reaps them as they end, as init would.
-func adoptOrphans() {
-	children.Lock()
-	defer children.Unlock()
-	if unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != nil {
-		return
-	}
-	children.adopting = true
-	ended := make(chan os.Signal, 1)
-	signal.Notify(ended, syscall.SIGCHLD)
-	go func() {
-		for range ended {
-			children.Lock()
-			reapOrphans()
-			children.Unlock()
-		}
-	}()
-}
-
-// reapOrphans reaps ended children up to the first that a Wait is about to
-// reap, and reports whether any child remains. The caller holds children.
-func reapOrphans() bool {
-	for {
-		var info childInfo
-		if unix.Waitid(unix.P_ALL, 0, info.siginfo(), unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) != nil {
-			return false
-		}
-		if info.pid == 0 || children.started[int(info.pid)] {
-			return true
-		}
-		_, _ = unix.Wait4(int(info.pid), nil, unix.WNOHANG, nil) // it has ended, so this cannot fail
-	}
-}
-
-// endOrphans kills adopted processes that shed their mark. It cannot tell whose
-// they are, so it acts only when no command is running.
-func endOrphans() {
-	children.Lock()
-	defer children.Unlock()
-	for children.adopting && reapOrphans() && len(children.started) == 0 {
-		killed := false
-		for _, pid := range otherPids() {
-			if parentOf(pid) == os.Getpid() && unix.Kill(pid, unix.SIGKILL) == nil {
-				_, _ = unix.Wait4(pid, nil, 0, nil) // its own children are ours next
-				killed = true
-			}
-		}
-		if !killed {
-			return
-		}
-	}
-}
-
-// childInfo is the siginfo that waitid fills, whose pid x/sys leaves unnamed.
-type childInfo struct {
-	_   [3]int32
-	_   [0]uintptr // the union that follows is aligned as a pointer
-	pid int32
-	_   [unsafe.Sizeof(unix.Siginfo{})]byte
-}
-
-func (c *childInfo) siginfo() *unix.Siginfo { return (*unix.Siginfo)(unsafe.Pointer(c)) }

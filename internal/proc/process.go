@@ -53,14 +53,16 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 		return nil, context.Cause(ctx)
 	}
 	p := &Process{mark: nextMark(ctx), noSweep: c.NoSweep}
-	p.cmd = exec.Command(c.Path, c.Args...)
-	p.cmd.Dir = c.Dir
-	p.cmd.Env = append([]string{}, c.Env...) // never nil, which would inherit ours
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-
-	theirs, err := p.connect(c)
+	var streams exec.Cmd
+	theirs, err := p.connect(c, &streams)
 	if err == nil {
-		err = startMarked(p.cmd, p.mark, c.Sandbox)
+		p.cmd, err = startMarked(func() *exec.Cmd {
+			cmd := exec.Command(c.Path, c.Args...)
+			cmd.Stdin, cmd.Stdout, cmd.Stderr = streams.Stdin, streams.Stdout, streams.Stderr
+			cmd.Dir, cmd.SysProcAttr = c.Dir, &syscall.SysProcAttr{Setsid: true}
+			cmd.Env = append([]string{}, c.Env...) // never nil, which would inherit ours
+			return cmd
+		}, p.mark, c.Sandbox)
 	}
 	for _, f := range theirs {
 		f.Close()
@@ -74,13 +76,13 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 
 // connect makes the pipes itself, where exec would, so that Wait can end
 // leftovers that hold them open before it waits for their end.
-func (p *Process) connect(c Command) (theirs []*os.File, err error) {
+func (p *Process) connect(c Command, cmd *exec.Cmd) (theirs []*os.File, err error) {
 	if c.Stdin != nil {
 		r, w, err := os.Pipe()
 		if err != nil {
 			return theirs, err
 		}
-		p.cmd.Stdin, theirs, p.pipes = r, append(theirs, r), append(p.pipes, w)
+		cmd.Stdin, theirs, p.pipes = r, append(theirs, r), append(p.pipes, w)
 		p.copies.Go(func() {
 			_, _ = io.Copy(w, c.Stdin) // a program need not read its input
 			w.Close()
@@ -89,12 +91,12 @@ func (p *Process) connect(c Command) (theirs []*os.File, err error) {
 	for _, stream := range []struct {
 		to   io.Writer
 		slot *io.Writer
-	}{{c.Stdout, &p.cmd.Stdout}, {c.Stderr, &p.cmd.Stderr}} {
+	}{{c.Stdout, &cmd.Stdout}, {c.Stderr, &cmd.Stderr}} {
 		if stream.to == nil {
 			continue
 		}
-		if stream.to == c.Stdout && p.cmd.Stdout != nil {
-			p.cmd.Stderr = p.cmd.Stdout
+		if stream.to == c.Stdout && cmd.Stdout != nil {
+			cmd.Stderr = cmd.Stdout
 			continue
 		}
 		r, w, err := os.Pipe()

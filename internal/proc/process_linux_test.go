@@ -12,10 +12,6 @@ import (
 	"time"
 )
 
-func bashCommand(script string) Command {
-	return Command{Path: "bash", Args: []string{"-c", script}, Env: []string{"PATH=" + os.Getenv("PATH")}}
-}
-
 // strayChildren prints the ids of children that a process group, an environment or TERM would each miss.
 const strayChildren = `
 setsid sleep 600 & a=$!

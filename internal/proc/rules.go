@@ -76,18 +76,6 @@ func BaseRules(protected, extra []string) *Rules {
 	return rules
 }
 
-// Revealing returns a copy of r that can read the secrets that are, hold or lie
-// in paths. A nil r stays nil.
-func (r *Rules) Revealing(paths ...string) *Rules {
-	if r == nil {
-		return nil
-	}
-	hidden := slices.DeleteFunc(slices.Clone(r.Unreadable), func(secret string) bool {
-		return slices.ContainsFunc(paths, func(p string) bool { return Within(p, secret) || Within(secret, p) })
-	})
-	return &Rules{r.Writable, r.Protected, hidden}
-}
-
 // toolCaches lists where build tools keep downloads and results, never their
 // bin folders. It makes those of installed tools, since a rule needs its path
 // to exist and a confined tool could not make it.

@@ -61,7 +61,7 @@ func TestDerivedRulesLeaveTheirSourceAlone(t *testing.T) {
 
 func TestSeatbeltPutsInnerPathsLastAndKeepsThemOutOfTheProfile(t *testing.T) {
 	const odd = `/state/tree ") (allow default) 说`
-	got := seatbeltArgs(Rules{
+	got := seatbeltArgs(&Rules{
 		Writable:   []string{odd, "/tmp", "/state", "/h/.agent"},
 		Protected:  []string{"/state"},
 		Unreadable: []string{"/h/.agent/key"},

@@ -7,46 +7,91 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // Rules confine a command. Everything not named is readable and not writable.
-// Where one path lies inside another, the inner one decides.
+// Where one path lies inside another, the inner one decides, and for the same
+// path a denial wins. The names in a folder can always be listed.
+//
+// Methods that return Rules return a copy, and leave nil, which is no sandbox, nil.
 type Rules struct {
-	Writable   []string
+	Writable   []string // and readable
+	Readable   []string // even inside an Unreadable folder
 	Protected  []string // not writable, even inside a Writable folder
 	Unreadable []string // neither readable nor writable
+	Touchable  []string // not writable, but the times of files there may be set
 }
 
-// With returns a copy of r that can also write paths. A nil r stays nil.
+func (r *Rules) changed(change func(*Rules)) *Rules {
+	if r == nil {
+		return nil
+	}
+	next := *r
+	change(&next)
+	return &next
+}
+
+// With can also write paths.
 func (r *Rules) With(paths ...string) *Rules {
-	if r == nil {
-		return nil
-	}
-	return &Rules{slices.Concat(r.Writable, paths), r.Protected, r.Unreadable}
+	return r.changed(func(r *Rules) { r.Writable = slices.Concat(r.Writable, paths) })
 }
 
-// Protecting returns a copy of r that also cannot write paths. A nil r stays nil.
+// Reading can also read paths, but for what is unreadable inside them.
+func (r *Rules) Reading(paths ...string) *Rules {
+	return r.changed(func(r *Rules) { r.Readable = slices.Concat(r.Readable, paths) })
+}
+
+// Protecting also cannot write paths.
 func (r *Rules) Protecting(paths ...string) *Rules {
-	if r == nil {
-		return nil
-	}
-	return &Rules{r.Writable, slices.Concat(r.Protected, paths), r.Unreadable}
+	return r.changed(func(r *Rules) { r.Protected = slices.Concat(r.Protected, paths) })
 }
 
-// Hiding returns a copy of r that also cannot read paths. A nil r stays nil.
+// Hiding also cannot read paths, but for what is readable or writable inside them.
 func (r *Rules) Hiding(paths ...string) *Rules {
-	if r == nil {
-		return nil
-	}
-	return &Rules{r.Writable, r.Protected, slices.Concat(r.Unreadable, paths)}
+	return r.changed(func(r *Rules) { r.Unreadable = slices.Concat(r.Unreadable, paths) })
 }
 
-// Opening returns a copy of r that can write paths that were protected. A nil r stays nil.
+// Revealing can read paths even if they were hidden, and all that was hidden inside them.
+func (r *Rules) Revealing(paths ...string) *Rules {
+	return r.Reading(paths...).changed(func(r *Rules) {
+		r.Unreadable = slices.DeleteFunc(slices.Clone(r.Unreadable), func(hidden string) bool { return innermost(hidden, paths) >= 0 })
+	})
+}
+
+// Opening can write paths even if they were protected or hidden.
 func (r *Rules) Opening(paths ...string) *Rules {
-	if r = r.With(paths...); r != nil {
-		r.Protected = slices.DeleteFunc(slices.Clone(r.Protected), func(p string) bool { return slices.Contains(paths, p) })
+	return r.With(paths...).changed(func(r *Rules) {
+		opened := func(path string) bool { return slices.Contains(paths, path) }
+		r.Protected = slices.DeleteFunc(slices.Clone(r.Protected), opened)
+		r.Unreadable = slices.DeleteFunc(slices.Clone(r.Unreadable), opened)
+	})
+}
+
+// CanRead reports whether a command may read path. With no sandbox it may.
+func (r *Rules) CanRead(path string) bool { return r == nil || r.resolved().reads(RealPath(path)) }
+
+// CanWrite reports whether a command may write path. With no sandbox it may.
+func (r *Rules) CanWrite(path string) bool { return r == nil || r.resolved().writes(RealPath(path)) }
+
+func (r *Rules) reads(path string) bool {
+	closed := innermost(path, r.Unreadable)
+	return closed < 0 || max(innermost(path, r.Readable), innermost(path, r.Writable)) > closed
+}
+
+func (r *Rules) writes(path string) bool {
+	return innermost(path, r.Writable) > max(innermost(path, r.Protected), innermost(path, r.Unreadable))
+}
+
+// innermost returns the length of the longest of dirs that path is within, or -1.
+func innermost(path string, dirs []string) int {
+	longest := -1
+	for _, dir := range dirs {
+		if dir != "" && Within(path, dir) {
+			longest = max(longest, len(dir))
+		}
 	}
-	return r
+	return longest
 }
 
 // Grants reports whether path is itself among the writable paths. A nil r grants all.
@@ -57,24 +102,20 @@ func (r *Rules) Grants(path string) bool {
 
 // resolved follows symlinks, as the kernel will, and drops what does not exist.
 // A protected path stays even then, since making it would be a write.
-func (r *Rules) resolved() Rules {
-	resolve := func(paths []string) (real []string) {
+func (r *Rules) resolved() *Rules {
+	resolve := func(paths []string, keepAbsent bool) (real []string) {
 		for _, path := range paths {
-			if path, err := filepath.EvalSymlinks(path); err == nil {
-				real = append(real, path)
+			if filepath.IsAbs(path) && (keepAbsent || syscall.Access(path, 0) == nil) {
+				real = append(real, RealPath(path))
 			}
 		}
 		slices.Sort(real)
 		return slices.Compact(real)
 	}
-	var protected []string
-	for _, path := range r.Protected {
-		if filepath.IsAbs(path) {
-			protected = append(protected, RealPath(path))
-		}
+	return &Rules{
+		Writable: resolve(r.Writable, false), Readable: resolve(r.Readable, false), Protected: resolve(r.Protected, true),
+		Unreadable: resolve(r.Unreadable, false), Touchable: resolve(r.Touchable, false),
 	}
-	slices.Sort(protected)
-	return Rules{resolve(r.Writable), slices.Compact(protected), resolve(r.Unreadable)}
 }
 
 // RealPath resolves the links in as much of path as exists.

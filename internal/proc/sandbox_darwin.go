@@ -26,3 +26,6 @@ func startConfined(cmd *exec.Cmd, rules *Rules) error {
 	}
 	return cmd.Start()
 }
+
+// ModesUnguarded is always nil here, where a change of mode or owner is a write.
+func ModesUnguarded() error { return nil }

@@ -10,11 +10,14 @@ import (
 // seatbeltArgs returns the arguments that make macOS's sandbox-exec enforce
 // rules. Paths go in as parameters, so that none is read as part of the profile.
 // It is built on every system so that it can be tested on any.
-func seatbeltArgs(rules Rules) []string {
+func seatbeltArgs(rules *Rules) []string {
 	type clause struct{ action, path string }
 	var clauses []clause
 	for _, path := range rules.Writable {
 		clauses = append(clauses, clause{"allow file-read-data file-write*", path})
+	}
+	for _, path := range rules.Readable {
+		clauses = append(clauses, clause{"allow file-read-data", path})
 	}
 	for _, path := range rules.Protected {
 		clauses = append(clauses, clause{"deny file-write*", path})

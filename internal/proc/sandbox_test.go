@@ -1,0 +1,96 @@
+package proc
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+)
+
+func bashCommand(script string) Command {
+	return Command{Path: "bash", Args: []string{"-c", script}, Env: []string{"PATH=" + os.Getenv("PATH")}}
+}
+
+// nestedRules makes folders that each hold a file f, under rules that nest every kind of path in the others.
+func nestedRules(t *testing.T) (top string, rules *Rules, access map[string]string) {
+	top = RealPath(t.TempDir())
+	access = map[string]string{
+		"plain": "r", "home": "", "home/other": "", "home/tools": "r", "home/tools/key": "", "home/tools/key/public": "r",
+		"home/tree": "rw", "home/tree/listed": "rw", "home/config": "", "home/both": "",
+		"temp/free": "rw", "temp/kept": "r", "temp/hidden": "", "temp/hidden/shown": "r",
+	}
+	for dir := range access {
+		if err := os.MkdirAll(filepath.Join(top, dir), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(filepath.Join(top, dir, "f"), nil, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	rules = (&Rules{}).With(os.DevNull, top+"/home/tree", top+"/temp").Protecting(top+"/temp/kept", top+"/home/config").
+		Hiding(top+"/home", top+"/home/tools/key", top+"/temp/hidden", top+"/home/both").
+		Reading(top+"/home/tools", top+"/home/tools/key/public", top+"/home/tree/listed", top+"/temp/hidden/shown", top+"/home/both")
+	return top, rules, access
+}
+
+func succeeds(t *testing.T, rules *Rules, dir, script string) bool {
+	t.Helper()
+	c := bashCommand(script)
+	c.Dir, c.Sandbox = dir, rules
+	code, err := Run(t.Context(), c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return code == 0
+}
+
+func TestTheInnerPathDecides(t *testing.T) {
+	t.Parallel()
+	top, rules, access := nestedRules(t)
+	for dir, want := range access {
+		file := filepath.Join(top, dir, "f")
+		if got := succeeds(t, rules, top, "cat "+dir+"/f"); got != (want != "") || got != rules.CanRead(file) {
+			t.Errorf("%s is readable: %v, and CanRead says %v", dir, got, rules.CanRead(file))
+		}
+		if got := succeeds(t, rules, top, "echo >>"+dir+"/f"); got != (want == "rw") || got != rules.CanWrite(file) {
+			t.Errorf("%s is writable: %v, and CanWrite says %v", dir, got, rules.CanWrite(file))
+		}
+		if !succeeds(t, rules, top, "ls "+dir) {
+			t.Errorf("%s cannot be listed", dir)
+		}
+	}
+}
+
+func TestModesOwnersAndTimesChangeOnlyWhereFilesDo(t *testing.T) {
+	t.Parallel()
+	top, rules, access := nestedRules(t)
+	if succeeds(t, rules, top, "true"); ModesUnguarded() != nil {
+		t.Skip(ModesUnguarded())
+	}
+	for dir, want := range access {
+		for _, script := range []string{"chmod 600 f", "chown $UID f", "touch -t 200001010000 f"} {
+			if got := succeeds(t, rules, filepath.Join(top, dir), script); got != (want == "rw") {
+				t.Errorf("%s in %s works: %v", script, dir, got)
+			}
+		}
+	}
+	for script, want := range map[string]bool{
+		"ln -s ../../plain/f link && chown -h $UID link":                       true,
+		"ln -s ../../plain/f way && chmod 600 way":                             false,
+		"chmod 600 ../../plain/f":                                              false,
+		"chmod -R 777 " + top:                                                  false,
+		"chmod 600 /dev/fd/3 3<../../plain/f":                                  false,
+		"cp -p ../../plain/f copy && tar cf - . | tar xf - -C ../../temp/free": true,
+	} {
+		if got := succeeds(t, rules, top+"/home/tree", script); got != want {
+			t.Errorf("%s works: %v", script, got)
+		}
+	}
+	if info, err := os.Stat(top + "/plain/f"); err != nil || info.Mode() != 0o644 || time.Since(info.ModTime()) > time.Hour {
+		t.Errorf("a read-only file is now %v: %v", info, err)
+	}
+	rules.Touchable = []string{top + "/plain"}
+	if !succeeds(t, rules, top, "touch -c plain/f && ! chmod 600 plain/f") {
+		t.Error("a touchable file cannot be touched, or more than that")
+	}
+}
