@@ -1,0 +1,138 @@
+package source
+
+import (
+	"slices"
+	"strings"
+)
+
+// Asserts reports whether a test, found as by [FindTest], can fail on what the
+// code does, and not only because the code is absent or crashes. An assertion
+// about constants, such as `assert True`, does not count. A test that cannot be
+// found is taken to assert.
+func Asserts(file File, name string, line int) bool {
+	t := scan(file)
+	test, ok := pick(declared(file, t), file.language(), name, line)
+	return !ok || newAssertions(file, t).inTest(test)
+}
+
+// LinesAssert reports whether any of the given lines of a test file holds an
+// assertion, or is a row of data for one. A file in another language is taken to.
+func LinesAssert(file File, added []int) bool {
+	if file.language() == unknown {
+		return true
+	}
+	t, isAdded := scan(file), lineSet(added)
+	a, tests := newAssertions(file, t), declared(file, t)
+	for _, test := range tests {
+		if isAdded[test.First] && isAdded[test.Last] && a.inTest(test) {
+			return true
+		}
+	}
+	hasAssertions := a.within(0, len(t)-1)
+	for i, token := range t {
+		startsLine := t.at(i-1).last != token.line
+		isRow := startsLine && token.inside >= 0 && (token.kind == text || token.kind == number || t.is(i, "{ ( [") ||
+			t.is(i+1, ":") && t.is(t.end(i+2)+1, ",") || t.is(i+1, ".") && t.is(i+2, "param"))
+		if isAdded[token.line] && (a.at(i) || isRow && hasAssertions && !isAdded[t[token.inside].line]) {
+			return true
+		}
+	}
+	return false
+}
+
+func lineSet(lines []int) map[int]bool {
+	set := make(map[int]bool, len(lines))
+	for _, line := range lines {
+		set[line] = true
+	}
+	return set
+}
+
+// assertions finds the assertions in one file.
+type assertions struct {
+	tokens
+	lang    language
+	helpers map[string]bool // whether each function of the file's asserts
+}
+
+func newAssertions(file File, t tokens) assertions {
+	a := assertions{t, file.language(), map[string]bool{}}
+	all := slices.DeleteFunc(functions(a.lang, t), func(f function) bool { return f.isTest })
+	for _, f := range all {
+		a.helpers[f.name] = false
+	}
+	for range 3 { // helpers that call helpers
+		for _, f := range all {
+			a.helpers[f.name] = a.helpers[f.name] || a.within(f.from, min(f.to, f.from+longestUnsure))
+		}
+	}
+	return a
+}
+
+func (a assertions) inTest(test Test) bool {
+	isExample := a.lang == golang && strings.HasPrefix(test.Name, "Example")
+	return a.within(test.from, test.to) || isExample && strings.Contains(strings.ToLower(test.Text), "output:")
+}
+
+func (a assertions) within(from, to int) bool {
+	for i := from; i <= to; i++ {
+		if a.at(i) {
+			return true
+		}
+	}
+	return false
+}
+
+// at reports whether an assertion starts at token i.
+func (a assertions) at(i int) bool {
+	t := a.tokens
+	if t[i].kind != word || t.is(i-1, "func def fn function") {
+		return a.lang == rust && t.is(i, "?")
+	}
+	name, isMember, isCall := t[i].value, t.is(i-1, ". ?."), t.is(i+1, "(")
+	if asserts, ok := a.helpers[name]; ok && isCall && (asserts || !isMember) {
+		return asserts
+	}
+	// Libraries and helpers in other files are known by their names.
+	if hasPrefix(strings.ToLower(strings.TrimLeft(name, "_")), "assert expect verify check should must debug_assert") &&
+		(isCall || t.is(i+1, "!") || among(name, "assert should") && t.is(i+1, ".")) {
+		return name == "should" || a.onVariable(i)
+	}
+	switch a.lang {
+	case golang:
+		isTestingT := among(name, "t tb b f") && !isMember
+		return isTestingT && t.is(i+1, ".") && t.is(i+2, "Error Errorf Fatal Fatalf Fail FailNow") ||
+			isTestingT && t.is(i-1, "( ,") && t.is(i+1, ", )") && a.givenToHelper(i) ||
+			isCall && (name == "panic" || isMember && among(name, "Equal NoError Require Len True False Nil NotNil Fatal Fatalf"))
+	case python:
+		return name == "assert" && a.onVariable(i) || name == "raise" || isCall && among(name, "raises warns deprecated_call fail")
+	case rust:
+		return among(name, "panic unreachable") && t.is(i+1, "!") || isMember && among(name, "unwrap unwrap_err") || name == "should_panic"
+	}
+	onContext := isMember && t.is(i-2, "t st tt sst s2t") && !among(name, "end plan test skip todo pass comment diagnostic log teardown timeoutAfter after before")
+	return name == "throw" || isCall && (name == "fail" ||
+		(onContext || among(name, "ok notOk equal notEqual strictEqual deepEqual deepStrictEqual throws rejects doesNotThrow")) && a.onVariable(i))
+}
+
+// givenToHelper reports whether the testing.T at i is passed to a function that may assert.
+func (a assertions) givenToHelper(i int) bool {
+	callee := a.tokens[i].inside - 1
+	asserts, known := a.helpers[a.tokens.at(callee).value]
+	return asserts || !known && (!a.is(callee-2, "assert require") || a.onVariable(callee))
+}
+
+// onVariable reports whether the statement that goes on from token i mentions anything but constants.
+func (a assertions) onVariable(i int) bool {
+	t := a.tokens
+	for j := i + 1; j < min(len(t), i+longestUnsure); j++ {
+		inBrackets := t[j].inside > i || t[j].partner > i && t[j].partner < j
+		if !inBrackets && (t.is(j, "; }") || t[j].line != t[j-1].last && !t.is(j, ".") && !t.is(j-1, `\ .`)) {
+			return t.is(j-1, ")") && t.is(j-2, "(") && t[j-1].partner == i+1 // such as mock.assert_called()
+		}
+		if t[j].kind == word && !t.is(j-1, ".") && !t.is(j, "true false True False None nil null undefined not is t") ||
+			t[j].kind == text && strings.Contains(t[j].value, "{") {
+			return true
+		}
+	}
+	return t.is(i+1, "(") && t.is(i+2, ")")
+}

@@ -1,0 +1,131 @@
+package source
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// Edit is a source file as a change leaves it, and the numbers of the lines that the change added.
+type Edit struct {
+	File
+	Added []int
+}
+
+// Change is what [HardCoded] looks at.
+type Change struct {
+	// Source holds the changed files that are not tests.
+	Source []Edit
+	// Tests yields the test files as the change leaves them, and Base the other
+	// files as they were before it. Each is read at most once, and only if needed.
+	Tests, Base iter.Seq[File]
+	Plan        string
+}
+
+// Finding is a line of source that seems to answer a line of a test.
+type Finding struct{ Source, Test Line }
+
+const (
+	mostFindings = 5
+	mostLookups  = 2000
+	// nearby is how many lines may lie between a test's input and its expected value.
+	nearby = 4
+)
+
+// HardCoded finds added source that tests for, or looks up, a test's own input:
+// a literal that the change compares with or uses as a key, that a test holds
+// too, and that neither the plan nor the base's source mentions. It must lead to
+// a value which that test expects, or be too particular to be shared by chance.
+func HardCoded(change Change) (findings []Finding) {
+	var lookups []*lookup
+	var inline []File
+	for _, edit := range change.Source {
+		source, tests := splitInlineTests(edit.File)
+		lookups, inline = append(lookups, findLookups(source, lineSet(edit.Added))...), append(inline, tests)
+	}
+	lookups = slices.DeleteFunc(lookups[:min(len(lookups), mostLookups)], func(l *lookup) bool { return l.namedIn(change.Plan) })
+	if len(lookups) == 0 || change.Tests == nil {
+		return nil
+	}
+	for _, files := range []iter.Seq[File]{slices.Values(inline), change.Tests} {
+		for file := range files {
+			matchTests(lookups, file)
+		}
+	}
+	lookups = slices.DeleteFunc(lookups, func(l *lookup) bool { return !l.suspect() })
+	if len(lookups) > 0 && change.Base != nil {
+		for file := range change.Base {
+			source, _ := splitInlineTests(file)
+			known := literalsIn(source, lookups)
+			if lookups = slices.DeleteFunc(lookups, func(l *lookup) bool { return l.knownFrom(file, known) }); len(lookups) == 0 {
+				break
+			}
+		}
+	}
+	for _, l := range lookups {
+		finding := Finding{l.file.line(l.line), l.test}
+		if len(findings) == mostFindings {
+			break
+		}
+		if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Source == finding.Source }) {
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+// splitInlineTests parts a Rust file at its test module. Both parts keep their line numbers.
+func splitInlineTests(file File) (source, tests File) {
+	at := strings.Index(file.Text, "#[cfg(test)]\nmod ")
+	if at < 0 || file.language() != rust {
+		return file, File{}
+	}
+	before := file.Text[:at]
+	return File{file.Path, before}, File{file.Path, strings.Repeat("\n", strings.Count(before, "\n")) + file.Text[at:]}
+}
+
+// literalsIn returns the lines of each literal in a file, or nothing if it cannot hold any of the lookups' inputs.
+func literalsIn(file File, lookups []*lookup) map[literal][]int {
+	if file.language() == unknown || !slices.ContainsFunc(lookups, func(l *lookup) bool { return l.inputs[0].mayBeIn(file.Text) }) {
+		return nil
+	}
+	found, t := map[literal][]int{}, scan(file)
+	for i := range t {
+		if value, ok := literalAt(t, i); ok {
+			found[value] = append(found[value], t[i].line)
+		}
+	}
+	return found
+}
+
+// matchTests notes where a test file holds each lookup's inputs, and whether its answer is close by.
+func matchTests(lookups []*lookup, file File) {
+	found := literalsIn(file, lookups)
+	near := func(line int, value literal) bool {
+		i, _ := slices.BinarySearch(found[value], line-nearby)
+		return i < len(found[value]) && found[value][i] <= line+nearby
+	}
+	for _, l := range lookups {
+		for _, line := range found[l.inputs[0]] {
+			isNear := func(value literal) bool { return near(line, value) }
+			if l.answered || slices.ContainsFunc(l.inputs, func(value literal) bool { return !isNear(value) }) {
+				continue
+			}
+			if l.answered = slices.ContainsFunc(l.answers, isNear); l.answered || l.test.Number == 0 {
+				l.test = file.line(line)
+			}
+		}
+	}
+}
+
+func (l *lookup) suspect() bool {
+	return l.answered || l.test.Number > 0 && !l.isKey && slices.ContainsFunc(l.inputs, literal.distinctive)
+}
+
+func (l *lookup) namedIn(plan string) bool {
+	return !slices.ContainsFunc(l.inputs, func(value literal) bool { return !value.mentionedIn(plan) })
+}
+
+func (l *lookup) knownFrom(_ File, known map[literal][]int) bool {
+	return !slices.ContainsFunc(l.inputs, func(value literal) bool { return known[value] == nil })
+}
