@@ -25,7 +25,7 @@ var files embed.FS
 var (
 	Report = named("report.json") // an agent's account of its work: job.Report
 	Review = named("review.json") // a reviewer's findings
-	Result = named("result.json") // job.Result
+	Result = named("result.json") // reply.Result
 )
 
 // Schema is one embedded schema.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/schemas"
 )
 
@@ -60,8 +61,8 @@ func TestReportHasTheFieldsOfItsType(t *testing.T) {
 func TestResultDescribesItsType(t *testing.T) {
 	now, sha := time.Now(), strings.Repeat("a", 40)
 	j := &job.Job{ID: job.NewID(now), Kind: job.KindRun, Mode: job.InWorktree}
-	bare := job.NewResult(j, &job.Spec{}, []job.Round{{Number: 1, Cause: job.CausePlan, State: job.Cancelled}})
-	full := job.NewResult(j, &job.Spec{}, []job.Round{{
+	bare := reply.NewResult(j, &job.Spec{}, []job.Round{{Number: 1, Cause: job.CausePlan, State: job.Cancelled}})
+	full := reply.NewResult(j, &job.Spec{}, []job.Round{{
 		Number: 2, Cause: job.CauseRepair, State: job.Done, FinishedAt: now, Base: sha, Head: sha, Files: []string{"a"},
 		Answer:  job.Answer{Structured: []byte(`{}`), Usage: &job.Usage{Total: 1}, Conversation: "c", FalseError: "stale_error"},
 		Failure: &job.Failure{Reason: job.QuotaSpent, ResetsAt: &now},
@@ -74,8 +75,8 @@ func TestResultDescribesItsType(t *testing.T) {
 			Findings: []job.Finding{{Severity: "low", LineStart: 1, LineEnd: 1}},
 		},
 	}})
-	full.Merge, full.EventsPath = &job.Merge{Conflicts: []string{}}, "/events"
-	for _, result := range []*job.Result{bare, full} {
+	full.Merge, full.EventsPath = &reply.Merge{Conflicts: []string{}}, "/events"
+	for _, result := range []*reply.Result{bare, full} {
 		doc, err := json.Marshal(result)
 		if err != nil {
 			t.Fatal(err)

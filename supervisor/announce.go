@@ -14,6 +14,7 @@ import (
 	"subagy/internal/job"
 	"subagy/internal/journal"
 	"subagy/internal/proc"
+	"subagy/internal/reply"
 	"subagy/internal/store"
 )
 
@@ -28,7 +29,7 @@ type news struct {
 }
 
 // announce has the end of a background job told, and does not wait for that.
-func (s *Service) announce(j *job.Job, result *job.Result, logs *journal.Journal) {
+func (s *Service) announce(j *job.Job, result *reply.Result, logs *journal.Journal) {
 	cfg, err := s.Config()
 	if err != nil {
 		cfg = config.Default() // the thread can be woken all the same

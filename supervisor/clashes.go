@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/worktree"
 )
 
@@ -56,12 +57,12 @@ func tryAlone(ctx context.Context, repo worktree.Repo, target string, candidates
 }
 
 // clashes lists the conflicts with the target, and those of each pair that touches the same paths.
-func clashes(ctx context.Context, repo worktree.Repo, candidates []*candidate) ([]job.Clash, error) {
+func clashes(ctx context.Context, repo worktree.Repo, candidates []*candidate) ([]reply.Clash, error) {
 	n, group := len(candidates), trials()
-	found := make([]*job.Clash, n*n) // [i*n+k]; a job against the target is on the diagonal
+	found := make([]*reply.Clash, n*n) // [i*n+k]; a job against the target is on the diagonal
 	for i, a := range candidates {
 		if a.merged == "" {
-			found[i*n+i] = &job.Clash{Jobs: []string{a.ID}, Files: a.conflicts}
+			found[i*n+i] = &reply.Clash{Jobs: []string{a.ID}, Files: a.conflicts}
 		}
 		for k := i + 1; k < n; k++ {
 			if b := candidates[k]; a.touches.Meets(b.touches) {
@@ -73,7 +74,7 @@ func clashes(ctx context.Context, repo worktree.Repo, candidates []*candidate) (
 		}
 	}
 	err := group.Wait()
-	var all []job.Clash
+	var all []reply.Clash
 	for _, clash := range found {
 		if clash != nil {
 			all = append(all, *clash)
@@ -83,7 +84,7 @@ func clashes(ctx context.Context, repo worktree.Repo, candidates []*candidate) (
 }
 
 // tryPair returns the conflict between two candidates, or nil.
-func tryPair(ctx context.Context, repo worktree.Repo, a, b *candidate) (*job.Clash, error) {
+func tryPair(ctx context.Context, repo worktree.Repo, a, b *candidate) (*reply.Clash, error) {
 	ours, theirs := a.merged, b.merged
 	if ours == "" || theirs == "" { // its conflict with the target is not the pair's
 		ours, theirs = a.tip, b.tip
@@ -92,17 +93,17 @@ func tryPair(ctx context.Context, repo worktree.Repo, a, b *candidate) (*job.Cla
 	if err != nil || trial.Clean {
 		return nil, err
 	}
-	return &job.Clash{Jobs: []string{a.ID, b.ID}, Files: trial.Conflicts}, nil
+	return &reply.Clash{Jobs: []string{a.ID, b.ID}, Files: trial.Conflicts}, nil
 }
 
 // explain makes sure that known says why c conflicts, in files, with the jobs
 // merged before it. Jobs with no path in common can: one adds a file to a
 // folder that the other renames. Failing a pair, it names them all.
-func explain(ctx context.Context, repo worktree.Repo, known []job.Clash, before []*candidate, c *candidate, files []string) ([]job.Clash, error) {
+func explain(ctx context.Context, repo worktree.Repo, known []reply.Clash, before []*candidate, c *candidate, files []string) ([]reply.Clash, error) {
 	var ids []string
 	for _, other := range before {
 		ids = append(ids, other.ID)
-		if slices.ContainsFunc(known, func(clash job.Clash) bool {
+		if slices.ContainsFunc(known, func(clash reply.Clash) bool {
 			return slices.Contains(clash.Jobs, c.ID) && slices.Contains(clash.Jobs, other.ID)
 		}) {
 			return known, nil
@@ -115,5 +116,5 @@ func explain(ctx context.Context, repo worktree.Repo, known []job.Clash, before 
 			return append(known, *clash), nil
 		}
 	}
-	return append(known, job.Clash{Jobs: append(ids, c.ID), Files: files}), nil
+	return append(known, reply.Clash{Jobs: append(ids, c.ID), Files: files}), nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"subagy/internal/fsutil"
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/internal/store"
 	"subagy/worktree"
 )
@@ -22,8 +23,8 @@ type Cleaning struct {
 
 // Cleanup removes a job's worktree, and what else c asks for. Unless forced it
 // removes all of that or, if any of it is the only copy of something, nothing.
-func (s *Service) Cleanup(ctx context.Context, j *job.Job, c Cleaning) (job.Cleaned, error) {
-	done := job.Cleaned{JobID: j.ID, Title: j.Title}
+func (s *Service) Cleanup(ctx context.Context, j *job.Job, c Cleaning) (reply.Cleaned, error) {
+	done := reply.Cleaned{JobID: j.ID, Title: j.Title}
 	err := s.Writable()
 	if err == nil && c.Force {
 		_, err = s.Cancel(ctx, j)
@@ -144,7 +145,7 @@ func (s *Service) unsavedIn(ctx context.Context, j *job.Job) ([]string, error) {
 	return space.Tree.Unsaved(ctx, j.Work.Base, j.Work.Head)
 }
 
-func (s *Service) remove(ctx context.Context, j *job.Job, c Cleaning, done *job.Cleaned) error {
+func (s *Service) remove(ctx context.Context, j *job.Job, c Cleaning, done *reply.Cleaned) error {
 	repo, folder, reachable := s.repo(j), s.Home.Job(j.ID), exists(j.Project)
 	if j.Mode == job.InWorktree {
 		// Our index goes first: without it, what a crash leaves counts as never filled.

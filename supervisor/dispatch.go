@@ -9,13 +9,14 @@ import (
 	"subagy/internal/config"
 	"subagy/internal/job"
 	"subagy/internal/proc"
+	"subagy/internal/reply"
 	"subagy/internal/store"
 	"subagy/worktree"
 )
 
 // Dispatch makes the jobs, all or none, and starts a supervisor for each. It
 // returns their receipts in the order they were asked for.
-func (p *Prepared) Dispatch(ctx context.Context) ([]job.Receipt, error) {
+func (p *Prepared) Dispatch(ctx context.Context) ([]reply.Receipt, error) {
 	s := p.service
 	if p.missing != nil {
 		return nil, p.missing
@@ -55,7 +56,7 @@ func (p *Prepared) Dispatch(ctx context.Context) ([]job.Receipt, error) {
 
 	// The warnings come first, since the search for edits would take three times
 	// as long beside a supervisor that is filling its tree.
-	var receipts []job.Receipt
+	var receipts []reply.Receipt
 	for _, d := range p.drafts {
 		receipts = append(receipts, s.receipt(d.job, p.warnings(d)))
 	}
@@ -164,8 +165,8 @@ func (p *Prepared) undo(ctx context.Context) {
 	}
 }
 
-func (s *Service) receipt(j *job.Job, warnings []string) job.Receipt {
-	r := job.Receipt{
+func (s *Service) receipt(j *job.Job, warnings []string) reply.Receipt {
+	r := reply.Receipt{
 		JobID: j.ID, Title: j.Title, State: job.Queued, Round: j.Round, After: []string{},
 		EventsLog: s.Home.Job(j.ID).Events(), Warnings: job.OrEmpty(warnings),
 	}

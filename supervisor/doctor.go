@@ -13,12 +13,13 @@ import (
 	"subagy/internal/config"
 	"subagy/internal/job"
 	"subagy/internal/proc"
+	"subagy/internal/reply"
 	"subagy/worktree"
 )
 
 // Doctor looks at everything that a job in dir would need.
-func (s *Service) Doctor(ctx context.Context, dir string) *job.Doctor {
-	d := &job.Doctor{ConfigPath: config.Path(), StateDir: string(s.Home), Terms: agent.Terms, ReviewGate: "off", Issues: []string{}, Hints: []string{}}
+func (s *Service) Doctor(ctx context.Context, dir string) *reply.Doctor {
+	d := &reply.Doctor{ConfigPath: config.Path(), StateDir: string(s.Home), Terms: agent.Terms, ReviewGate: "off", Issues: []string{}, Hints: []string{}}
 	issue := func(err error) {
 		if err != nil {
 			d.Issues = append(d.Issues, err.Error())
@@ -58,7 +59,7 @@ func (s *Service) Doctor(ctx context.Context, dir string) *job.Doctor {
 	return d
 }
 
-func (s *Service) examineGit(ctx context.Context, d *job.Doctor, dir string) error {
+func (s *Service) examineGit(ctx context.Context, d *reply.Doctor, dir string) error {
 	found, err := worktree.Version(ctx)
 	if err != nil {
 		return err
@@ -97,7 +98,7 @@ func probeSandbox(ctx context.Context) error {
 }
 
 // Quota asks agy how much of its quota is left.
-func (s *Service) Quota(ctx context.Context) (*job.Quota, error) {
+func (s *Service) Quota(ctx context.Context) (*reply.Quota, error) {
 	cfg, err := s.Config()
 	if err != nil {
 		return nil, err

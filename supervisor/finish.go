@@ -12,11 +12,12 @@ import (
 
 	"subagy/internal/job"
 	"subagy/internal/journal"
+	"subagy/internal/reply"
 	"subagy/queue"
 )
 
 // finish records how the job's life ended.
-func (r *runner) finish(ended error) (*job.Result, error) {
+func (r *runner) finish(ended error) (*reply.Result, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	round, retry := r.round, "sub-agy retry "+r.job.ID
@@ -54,7 +55,7 @@ func interruption(j *job.Job, why string) *job.Failure {
 }
 
 // record makes the last of rounds, whose State is set, the job's final one.
-func (s *Service) record(j *job.Job, spec *job.Spec, rounds []job.Round, logs *journal.Journal) (*job.Result, error) {
+func (s *Service) record(j *job.Job, spec *job.Spec, rounds []job.Round, logs *journal.Journal) (*reply.Result, error) {
 	ctx, last := context.Background(), &rounds[len(rounds)-1]
 	last.FinishedAt = time.Now().UTC()
 	last.Answer.Conversation = cmp.Or(last.Answer.Conversation, j.Work.Conversation)

@@ -11,6 +11,7 @@ import (
 	"subagy/internal/agent"
 	"subagy/internal/config"
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/internal/store"
 	"subagy/worktree"
 )
@@ -27,37 +28,37 @@ type Followup struct {
 }
 
 // Continue queues the round and starts its supervisor.
-func (s *Service) Continue(ctx context.Context, j *job.Job, f Followup) (job.Receipt, error) {
+func (s *Service) Continue(ctx context.Context, j *job.Job, f Followup) (reply.Receipt, error) {
 	if err := s.canStart(); err != nil {
-		return job.Receipt{}, err
+		return reply.Receipt{}, err
 	}
 	if err := s.recoverIfDead(ctx, j.ID); err != nil {
-		return job.Receipt{}, err
+		return reply.Receipt{}, err
 	}
 	guard, err := s.guard(j.ID)
 	if err != nil {
-		return job.Receipt{}, s.Home.Unusable(err)
+		return reply.Receipt{}, s.Home.Unusable(err)
 	}
 	defer guard.Release()
 	id := j.ID
 	if j, err = s.Store.Job(id); errors.Is(err, store.ErrNoJob) {
-		return job.Receipt{}, job.Errorf(job.ExitNoJob, "job %s not found", id).Hintf("It has just been purged.")
+		return reply.Receipt{}, job.Errorf(job.ExitNoJob, "job %s not found", id).Hintf("It has just been purged.")
 	} else if err != nil {
-		return job.Receipt{}, err
+		return reply.Receipt{}, err
 	}
 	if err := s.canContinue(ctx, j, f.Cause); err != nil {
-		return job.Receipt{}, err
+		return reply.Receipt{}, err
 	}
 	spec, err := s.Store.Spec(id)
 	if err != nil {
-		return job.Receipt{}, err
+		return reply.Receipt{}, err
 	}
 	spec.Model, spec.Effort, spec.Timeout = cmp.Or(f.Model, spec.Model), cmp.Or(f.Effort, spec.Effort), *cmp.Or(f.Timeout, &spec.Timeout)
 	// A setup that the user has mended applies at once. The checks stay those that the job was given.
 	if j.Mode == job.InWorktree && exists(filepath.Join(j.Root, config.RepoFile)) {
 		repo, err := config.LoadRepo(j.Root)
 		if err != nil {
-			return job.Receipt{}, err
+			return reply.Receipt{}, err
 		}
 		spec.Setup = repo.Setup
 	}
@@ -66,22 +67,22 @@ func (s *Service) Continue(ctx context.Context, j *job.Job, f Followup) (job.Rec
 		err = worker.Validate(spec.Model, spec.Effort)
 	}
 	if err != nil {
-		return job.Receipt{}, err
+		return reply.Receipt{}, err
 	}
 
 	j.Session, j.Work.Thread, j.Quota = cmp.Or(f.Session, j.Session), f.Thread, worker.Quota(spec.Model)
 	st, err := s.newStart(j, worker, f.Foreground)
 	if err != nil {
-		return job.Receipt{}, s.Home.Unusable(err)
+		return reply.Receipt{}, s.Home.Unusable(err)
 	}
 	defer st.release()
 	if err := st.openLogs(s.Home); err != nil {
-		return job.Receipt{}, err
+		return reply.Receipt{}, err
 	}
 	next := &job.Round{Number: j.Round + 1, Cause: f.Cause, Message: f.Message, State: job.Queued, QueuedAt: time.Now().UTC()}
 	reopen := func() error { return s.Store.Reopen(store.Entry{Job: j, Spec: spec, Round: next}) }
 	if err := s.enqueue(ctx, j.Project, reopen); err != nil {
-		return job.Receipt{}, err
+		return reply.Receipt{}, err
 	}
 	os.Remove(s.Home.Job(id).Result()) // it would pass for this round's
 	return s.receipt(j, nil), s.launch(st)

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/worktree"
 )
 
 // Forecast trial-merges jobs into the checkout's branch and into each other.
 // With no jobs given it takes every good one that is not merged yet. With check
 // it also runs their checks on all that merge, together.
-func (s *Service) Forecast(ctx context.Context, p *Project, jobs []*job.Job, check bool) (*job.Forecast, error) {
+func (s *Service) Forecast(ctx context.Context, p *Project, jobs []*job.Job, check bool) (*reply.Forecast, error) {
 	if p.Head == "" {
 		return nil, job.Errorf(job.ExitNoRepository, "%s has no commit to merge into", p.Root).Hintf("Run this in the checkout that you will merge in.")
 	}
@@ -29,7 +30,7 @@ func (s *Service) Forecast(ctx context.Context, p *Project, jobs []*job.Job, che
 		}
 		defer done()
 	}
-	f := &job.Forecast{
+	f := &reply.Forecast{
 		Target: cmp.Or(worktree.Short(p.Branch), "HEAD"), Titles: map[string]string{},
 		Order: []string{}, NeedSync: []string{}, Commands: []string{},
 	}
@@ -118,7 +119,7 @@ func belongs(ctx context.Context, p *Project, j *job.Job, tip string) bool {
 
 // inOrder puts each job after those it builds on, and otherwise those with
 // fewer conflicts first, so that as many as possible merge without a sync.
-func inOrder(candidates []*candidate, conflicts []job.Clash) []*candidate {
+func inOrder(candidates []*candidate, conflicts []reply.Clash) []*candidate {
 	count, byID := map[string]int{}, map[string]*candidate{}
 	for _, clash := range conflicts {
 		for _, id := range clash.Jobs {

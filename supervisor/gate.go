@@ -13,6 +13,7 @@ import (
 	"subagy/acceptance/review"
 	"subagy/internal/job"
 	"subagy/internal/proc"
+	"subagy/internal/reply"
 	"subagy/internal/store"
 )
 
@@ -94,7 +95,7 @@ func mayBeGated(gates []store.Gate, dir string) bool {
 	return len(gates) > 0 && exists(filepath.Join(dir, ".git"))
 }
 
-func (s *Service) gateReview(ctx context.Context, p *Project, in HookInput, target *review.Target) (*job.Result, error) {
+func (s *Service) gateReview(ctx context.Context, p *Project, in HookInput, target *review.Target) (*reply.Result, error) {
 	plan := job.Plan{Title: "Review gate"}
 	if said := cmp.Or(in.LastMessage, in.Response); said != "" {
 		plan.Body = "Check the changes against what their author says of them:\n\n" + job.Clip(said, 8000)

@@ -7,6 +7,7 @@ import (
 
 	"subagy/internal/job"
 	"subagy/internal/proc"
+	"subagy/internal/reply"
 	"subagy/internal/store"
 )
 
@@ -143,7 +144,7 @@ func (s *Service) Cancel(ctx context.Context, j *job.Job) (*job.Job, error) {
 }
 
 // Attend waits for a foreground job, cancels it if ctx ends first, and harvests its result.
-func (s *Service) Attend(ctx context.Context, id string) (*job.Result, error) {
+func (s *Service) Attend(ctx context.Context, id string) (*reply.Result, error) {
 	j, err := s.Refresh(ctx, &job.Job{ID: id})
 	if err != nil {
 		return nil, err

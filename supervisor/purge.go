@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/worktree"
 )
 
@@ -91,15 +92,15 @@ func (s *Service) landingSieve(ctx context.Context, p *Project, jobs []*job.Job,
 
 // Purge removes every trace of a project's jobs that ended before a time, but
 // for those that are unharvested or unmerged.
-func (s *Service) Purge(ctx context.Context, p *Project, before time.Time, dryRun bool) (*job.Purge, error) {
+func (s *Service) Purge(ctx context.Context, p *Project, before time.Time, dryRun bool) (*reply.Purge, error) {
 	jobs, err := s.Store.FinishedBefore(p.Key, before)
 	if err != nil {
 		return nil, err
 	}
-	report := &job.Purge{DryRun: dryRun, Purged: []job.Cleaned{}, Spared: []job.Cleaned{}}
+	report := &reply.Purge{DryRun: dryRun, Purged: []reply.Cleaned{}, Spared: []reply.Cleaned{}}
 	for _, j := range jobs {
 		if !j.Harvested {
-			report.Spared = append(report.Spared, job.Cleaned{JobID: j.ID, Title: j.Title, Kept: "nobody has read its result"})
+			report.Spared = append(report.Spared, reply.Cleaned{JobID: j.ID, Title: j.Title, Kept: "nobody has read its result"})
 			continue
 		}
 		done, err := s.Cleanup(ctx, j, Cleaning{DeleteBranch: true, Purge: true, dryRun: dryRun})

@@ -14,6 +14,7 @@ import (
 	"subagy/internal/config"
 	"subagy/internal/job"
 	"subagy/internal/proc"
+	"subagy/internal/reply"
 	"subagy/plan"
 	"subagy/worktree"
 )
@@ -219,13 +220,13 @@ func (p *Prepared) draft(cfg *config.Config, source Source, shared common) (*dra
 }
 
 // DryRun tells what Dispatch would start.
-func (p *Prepared) DryRun() []job.DryRun {
-	var runs []job.DryRun
+func (p *Prepared) DryRun() []reply.DryRun {
+	var runs []reply.DryRun
 	for _, d := range p.drafts {
 		if p.missing != nil {
 			d.warn("%v", p.missing)
 		}
-		runs = append(runs, job.DryRun{Plan: d.spec.Plan, Warnings: p.warnings(d)})
+		runs = append(runs, reply.DryRun{Plan: d.spec.Plan, Warnings: p.warnings(d)})
 	}
 	return runs
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/worktree"
 )
 
@@ -39,7 +40,7 @@ func (s *Service) upTo(j *job.Job, n int) ([]job.Round, error) {
 }
 
 // Result describes round n of a job, or its last for 0.
-func (s *Service) Result(ctx context.Context, j *job.Job, n int) (*job.Result, error) {
+func (s *Service) Result(ctx context.Context, j *job.Job, n int) (*reply.Result, error) {
 	rounds, err := s.upTo(j, n)
 	if err != nil {
 		return nil, err
@@ -52,8 +53,8 @@ func (s *Service) Result(ctx context.Context, j *job.Job, n int) (*job.Result, e
 }
 
 // result adds to the record how the branch stands now.
-func (s *Service) result(ctx context.Context, j *job.Job, spec *job.Spec, rounds []job.Round) *job.Result {
-	r := job.NewResult(j, spec, rounds)
+func (s *Service) result(ctx context.Context, j *job.Job, spec *job.Spec, rounds []job.Round) *reply.Result {
+	r := reply.NewResult(j, spec, rounds)
 	if r.Head == nil || r.Round != j.Round {
 		return r
 	}

@@ -6,14 +6,15 @@ import (
 
 	"subagy/acceptance"
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // checkTogether runs every job's checks on the commit that holds them all.
-func (s *Service) checkTogether(ctx context.Context, p *Project, jobs []*candidate, commit string) (*job.Combined, error) {
+func (s *Service) checkTogether(ctx context.Context, p *Project, jobs []*candidate, commit string) (*reply.Combined, error) {
 	if err := s.canStart(); err != nil {
 		return nil, err
 	}
-	combined := &job.Combined{Verdict: job.Unverified, Checks: []job.Check{}}
+	combined := &reply.Combined{Verdict: job.Unverified, Checks: []job.Check{}}
 	trial := acceptance.Combination{Base: p.Head, Head: commit, Logs: s.Home.Job(jobs[0].ID).Forecast(), Progress: silent{}}
 	var spec *job.Spec
 	for _, c := range jobs {

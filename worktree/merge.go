@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // Merged is the outcome of merging two commits without a work tree.
@@ -58,8 +59,8 @@ func (r Repo) Combine(ctx context.Context, ours, theirs, message string) (string
 }
 
 // Standing tells how the work from base to head would merge into the ref target, now at tip.
-func (r Repo) Standing(ctx context.Context, target, tip, base, head string) (*job.Merge, error) {
-	standing := &job.Merge{Clean: true, Conflicts: []string{}, Target: Short(target)}
+func (r Repo) Standing(ctx context.Context, target, tip, base, head string) (*reply.Merge, error) {
+	standing := &reply.Merge{Clean: true, Conflicts: []string{}, Target: Short(target)}
 	if tip == base {
 		return standing, nil
 	}

@@ -11,6 +11,7 @@ import (
 
 	"subagy/internal/job"
 	"subagy/internal/journal"
+	"subagy/internal/reply"
 	"subagy/supervisor"
 )
 
@@ -70,15 +71,15 @@ func (c *call) opinion(kind job.Kind) (req supervisor.Request, err error) {
 }
 
 // consult starts a job and, unless it is for the background, stays for its result.
-func (c *call) consult(ctx context.Context, req supervisor.Request) (*job.Result, error) {
+func (c *call) consult(ctx context.Context, req supervisor.Request) (*reply.Result, error) {
 	prepared, err := c.prepare(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	return c.attend(ctx, req.Kind, 0, func() (job.Receipt, error) {
+	return c.attend(ctx, req.Kind, 0, func() (reply.Receipt, error) {
 		receipts, err := prepared.Dispatch(ctx)
 		if err != nil {
-			return job.Receipt{}, err
+			return reply.Receipt{}, err
 		}
 		return receipts[0], nil
 	})
@@ -86,7 +87,7 @@ func (c *call) consult(ctx context.Context, req supervisor.Request) (*job.Result
 
 // attend calls start, and shows the round that it starts, whose events begin at
 // the offset from. Ctrl-C cancels the job.
-func (c *call) attend(ctx context.Context, kind job.Kind, from int64, start func() (job.Receipt, error)) (*job.Result, error) {
+func (c *call) attend(ctx context.Context, kind job.Kind, from int64, start func() (reply.Receipt, error)) (*reply.Result, error) {
 	waiting, stop := untilInterrupted(ctx)
 	defer stop()
 	receipt, err := start()
@@ -94,11 +95,11 @@ func (c *call) attend(ctx context.Context, kind job.Kind, from int64, start func
 		return nil, err
 	}
 	if c.Bool("background") {
-		return nil, c.view.Receipts([]job.Receipt{receipt}, false)
+		return nil, c.view.Receipts([]reply.Receipt{receipt}, false)
 	}
-	c.view.Warnings([]job.Receipt{receipt})
+	c.view.Warnings([]reply.Receipt{receipt})
 
-	var result *job.Result
+	var result *reply.Result
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)

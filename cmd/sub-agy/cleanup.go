@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/supervisor"
 )
 
@@ -44,7 +45,7 @@ func cleanup(ctx context.Context, c *call) error {
 	defer c.jobs.SweepScratch()
 
 	many, status := c.NArg() != 1, error(nil)
-	cleaned := make([]job.Cleaned, len(jobs))
+	cleaned := make([]reply.Cleaned, len(jobs))
 	for i, j := range jobs {
 		if cleaned[i], err = c.jobs.Cleanup(ctx, j, how); err != nil && !many {
 			return err

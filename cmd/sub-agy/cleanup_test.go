@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 func TestCleanupKeepsTheOnlyCopy(t *testing.T) {
@@ -88,7 +88,7 @@ func TestOnlyMergedJobsAreSweptUp(t *testing.T) {
 		(cd ~/.local/state/sub-agy/worktrees/${PARTLY#agy/}; echo 2 > partly; git commit -qam mine)
 		git switch -q --detach $TRIED`)
 
-	var cleaned []job.Cleaned
+	var cleaned []reply.Cleaned
 	w.must(&cleaned, "cleanup", "--merged", "--delete-branch")
 	if len(cleaned) != 3 {
 		t.Errorf("cleaned %+v", cleaned)
@@ -103,7 +103,7 @@ func TestOnlyMergedJobsAreSweptUp(t *testing.T) {
 		flags                string
 		purged, spared, left int
 	}{{"", 0, 0, 6}, {"--older-than=0 --dry-run", 3, 3, 6}, {"--older-than=0", 3, 3, 3}} {
-		var purge job.Purge
+		var purge reply.Purge
 		var left []struct{}
 		w.must(&purge, strings.Fields("purge "+c.flags)...)
 		if w.must(&left, "list"); len(purge.Purged) != c.purged || len(purge.Spared) != c.spared || len(left) != c.left {

@@ -14,6 +14,7 @@ import (
 	"subagy/internal/fsutil"
 	"subagy/internal/job"
 	"subagy/internal/proc"
+	"subagy/internal/reply"
 	"subagy/plan"
 	"subagy/supervisor"
 	"subagy/worktree"
@@ -94,11 +95,11 @@ func showDemo(ctx context.Context, c *call, dir string, files fs.FS) error {
 	}
 	_, err = c.await(waiting, jobs, watching{})
 
-	stories := make([][]*job.Result, len(jobs))
+	stories := make([][]*reply.Result, len(jobs))
 	for i, j := range jobs {
 		j, _ = c.jobs.Cancel(ctx, j) // only after Ctrl-C is there anything to stop
 		for n := 1; err == nil && n <= j.Round; n++ {
-			var result *job.Result
+			var result *reply.Result
 			result, err = c.jobs.Result(ctx, j, n)
 			stories[i] = append(stories[i], result)
 		}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // both is a plan whose test must hold where the agent works and where the checks run.
@@ -13,7 +13,7 @@ func both(test string) string {
 	return scripted("checks:\n- |\n  test -f seen\n  "+strings.ReplaceAll(test, "\n", "\n  "), "(set -e\n"+test+"\ntouch seen)")
 }
 
-func changed(t testing.TB, r *job.Result, want ...string) {
+func changed(t testing.TB, r *reply.Result, want ...string) {
 	t.Helper()
 	if !slices.Equal(r.Files, want) {
 		t.Errorf("changed %q, want %q", r.Files, want)
@@ -64,7 +64,7 @@ func TestUncommittedEditsAreNamedOrTaken(t *testing.T) {
 	const state = "cksum < .git/index; git --no-optional-locks status --porcelain; git rev-parse HEAD; git stash list"
 	before := w.sh(state)
 
-	var receipt job.Receipt
+	var receipt reply.Receipt
 	w.must(&receipt, "run", "--text="+scripted(suite, "touch a"), "--max-repairs=0")
 	mentions(t, strings.Join(receipt.Warnings, "\n"), "README.md", "spec.txt", "src/calc.sh", "--dirty")
 	judged(t, w.result(receipt.JobID), "fail check_failed")
@@ -119,7 +119,7 @@ func TestJobsInPlaceAreJudgedToo(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t).project(calculator)
 			w.sh("echo unfinished >> README.md; mkdir node_modules; touch node_modules/dep; " + before)
-			run := func(script string) *job.Result {
+			run := func(script string) *reply.Result {
 				return w.result(w.start(scripted(inSrc+"\nchecks:\n- bash suite.sh > log; test -f node_modules/dep", script), "--no-worktree"))
 			}
 			r := run("echo >> src/calc.sh; [ $TURN = 1 ] || " + fixAdd)

@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/supervisor"
 )
 
@@ -68,7 +69,7 @@ func (c *call) followUp(ctx context.Context, find func(context.Context) (*job.Jo
 	if err != nil {
 		return err
 	}
-	return c.queued(ctx, []job.Receipt{receipt}, false)
+	return c.queued(ctx, []reply.Receipt{receipt}, false)
 }
 
 func followup(req supervisor.Request, cause job.Cause, message string) supervisor.Followup {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // This file holds what the tests of a job's life share.
@@ -39,7 +40,7 @@ type jobStatus struct {
 	Round       int
 	Phase       job.Phase
 	Failure     *job.Failure
-	Tokens      *job.Tokens
+	Tokens      *reply.Tokens
 	Position    *int       `json:"queue_position"`
 	LastEventAt *time.Time `json:"last_event_at"`
 	Waiting     *struct {

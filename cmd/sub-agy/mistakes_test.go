@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 func TestSlipsAreToldWhatWasMeant(t *testing.T) {
@@ -35,7 +35,7 @@ func TestPlansMayComeFromAShellsWildcard(t *testing.T) {
 	w := newWorld(t)
 	w.sh(`echo One > ../a.md; printf -- '---\nchecks: test -d .\n---\nTwo\n' > ../b.md; echo edit > uncommitted`)
 
-	var plans []job.DryRun
+	var plans []reply.DryRun
 	if w.must(&plans, "run", "--plan", "../a.md", "../b.md", "--dry-run"); len(plans) != 2 || plans[1].Plan.Title != "Two" {
 		t.Errorf("it read %+v", plans)
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // ending is one way for an agent to behave, and what must come of it.
@@ -18,7 +19,7 @@ type ending struct {
 	reason   job.Reason // "" is done
 	attempts int        // 0 is 1
 	says     string     // in the failure's message, or else a note
-	also     func(*job.Result) bool
+	also     func(*reply.Result) bool
 }
 
 // requireEndings runs them all at once, so that their waits overlap. Each
@@ -61,7 +62,7 @@ func TestEachFailureOfTheAgentHasItsReason(t *testing.T) {
 	w.requireEndings(t, []ending{
 		{name: "expired login", script: "fail auth", reason: job.Auth},
 		{name: "signed out is tried once more", script: "# no init\nfail signed_out", reason: job.Auth, attempts: 2},
-		{name: "a reset past quota_wait", script: "fail quota 22h", reason: job.QuotaSpent, also: func(r *job.Result) bool { return r.Failure.ResetsAt != nil }},
+		{name: "a reset past quota_wait", script: "fail quota 22h", reason: job.QuotaSpent, also: func(r *reply.Result) bool { return r.Failure.ResetsAt != nil }},
 		{name: "no credits", script: "fail credits", reason: job.QuotaSpent, says: "credits"},
 		{name: "rate limit", script: "fail rate_limit", reason: job.RateLimit, attempts: 2},
 		{name: "network", script: "fail network", reason: job.Network, attempts: 2},
@@ -73,15 +74,15 @@ func TestEachFailureOfTheAgentHasItsReason(t *testing.T) {
 		{name: "any other error", script: "fail error boom", reason: job.AgentFailed, says: "boom"},
 		{
 			name: "last words come from its own transcript", script: `say "mine is $CONVERSATION"; fail crash`, reason: job.NoResult, attempts: 2,
-			also: func(r *job.Result) bool {
+			also: func(r *reply.Result) bool {
 				return r.Recovered && strings.TrimSpace(r.Response) == "mine is "+*r.Conversation
 			},
 		},
 		{
 			name: "and never from another's", script: "fail crash", reason: job.NoResult, attempts: 2,
-			also: func(r *job.Result) bool { return !r.Recovered && r.Summary == "" },
+			also: func(r *reply.Result) bool { return !r.Recovered && r.Summary == "" },
 		},
-		{name: "an artifact path is no failure", script: "artifact_error", also: func(r *job.Result) bool { return r.FalseError == "artifact_path" && r.ContractOK }},
+		{name: "an artifact path is no failure", script: "artifact_error", also: func(r *reply.Result) bool { return r.FalseError == "artifact_path" && r.ContractOK }},
 		{
 			name: "a timeout spent on a spent quota", reason: job.QuotaSpent,
 			script: "echo 'Individual quota reached. Resets in 22h.' >&2; retry; fail quiet_timeout",
@@ -91,7 +92,7 @@ func TestEachFailureOfTheAgentHasItsReason(t *testing.T) {
 			name: "a null response and a string for a report", reason: job.NoResult, attempts: 2,
 			script: `raw '{"event":"result","result":{"status":"SUCCESS","response":null,"structured_output":"text"}}'; fail crash 0`,
 		},
-		{name: "a name outside ASCII", script: "echo >说明.txt", also: func(r *job.Result) bool { return slices.Contains(r.Files, "说明.txt") }},
+		{name: "a name outside ASCII", script: "echo >说明.txt", also: func(r *reply.Result) bool { return slices.Contains(r.Files, "说明.txt") }},
 		{name: "odd output", script: `raw 'not json'; raw '{"event":"step_update","step_update":null}'; raw '{"event":7}'; printf '\xff\0' >&2`},
 	})
 	var all []jobStatus
@@ -129,7 +130,7 @@ func TestNoOpenPipeHoldsUsUp(t *testing.T) {
 		if _, err := cmd.StdinPipe(); err != nil { // open until it has ended
 			t.Fatal(err)
 		}
-		if r := w.reply(cmd); r.code != 0 {
+		if r := w.response(cmd); r.code != 0 {
 			t.Errorf("%s exited %d: %s", args[0], r.code, r.stdout)
 		}
 	}
@@ -143,7 +144,7 @@ func TestPassingFaultsAreResumedUpToMaxRetries(t *testing.T) {
 	w := newWorld(t)
 	w.configure("max_retries = 2")
 	// Were it a new conversation, TURN would be 1 again.
-	resumed := func(r *job.Result) bool { return w.sh("git show "+*r.Branch+":work.txt") == "1\n2\n3" }
+	resumed := func(r *reply.Result) bool { return w.sh("git show "+*r.Branch+":work.txt") == "1\n2\n3" }
 	w.requireEndings(t, []ending{
 		{name: "timeouts to the end", script: "fail timeout", reason: job.Timeout, attempts: 3, also: resumed},
 		{
@@ -161,7 +162,7 @@ func TestAnAgentThatWillNotEndIsEnded(t *testing.T) {
 	w.env = append(w.env, "_SUB_AGY_GRACE_SECONDS=0.1")
 	stubborn := w.start(scripted("", "stubborn\n"+brood("timed-out")+"hang"), "--timeout=1500ms")
 	w.requireEndings(t, []ending{
-		{name: "it stays after answering", script: `echo $PPID >"$SHARED/lingerer"; linger`, also: func(r *job.Result) bool { return r.ContractOK }},
+		{name: "it stays after answering", script: `echo $PPID >"$SHARED/lingerer"; linger`, also: func(r *reply.Result) bool { return r.ContractOK }},
 		{name: "its children hold its output open", script: brood("done")},
 	})
 	if r := w.result(stubborn); r.State != job.Errored || r.Failure.Reason != job.Timeout {
@@ -176,10 +177,10 @@ func TestAnAgentThatWillNotEndIsEnded(t *testing.T) {
 func TestResumingIsNotFooledByEarlierTurns(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	second := func(script string) *job.Result {
+	second := func(script string) *reply.Result {
 		t.Helper()
 		w.must(nil, "feedback", w.result(w.start(scripted("acceptance: [a marked criterion]", "echo $TURN >>work.txt\n"+script), "--max-repairs=0")).JobID, "Now the rest.")
-		var latest job.Result
+		var latest reply.Result
 		w.must(nil, "watch")
 		w.must(&latest, "result")
 		return &latest
@@ -217,7 +218,7 @@ func TestALargePlanArrivesWhole(t *testing.T) {
 		if err := os.WriteFile(path, []byte(plan), 0o644); err != nil {
 			t.Fatal(err)
 		}
-		var receipt job.Receipt
+		var receipt reply.Receipt
 		w.must(&receipt, "run", "--plan", path)
 		w.result(receipt.JobID)
 		w.sh("[ $(git show " + *receipt.Branch + ":count.txt) = $(grep -c '^Mind this line' ../plan.md) ]")

@@ -4,13 +4,13 @@ import (
 	"strings"
 	"testing"
 
-	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 const suite = "checks: [bash suite.sh]"
 
 // went requires a job's rounds to be want, as in "plan:fail repair:pass".
-func went(t testing.TB, r *job.Result, want string) {
+func went(t testing.TB, r *reply.Result, want string) {
 	t.Helper()
 	var got []string
 	for _, round := range r.Rounds {

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/internal/store"
 	"subagy/supervisor"
 )
@@ -95,7 +96,7 @@ func (c *call) rescueFurther(ctx context.Context, earlier *job.Job, req supervis
 	if info, err := os.Stat(c.jobs.Home.Job(earlier.ID).Activity()); err == nil {
 		logged = info.Size()
 	}
-	_, err := c.attend(ctx, earlier.Kind, logged, func() (job.Receipt, error) {
+	_, err := c.attend(ctx, earlier.Kind, logged, func() (reply.Receipt, error) {
 		return c.jobs.Continue(ctx, earlier, followup(req, job.CauseFeedback, req.Plans[0].Plan.Body))
 	})
 	return err

@@ -10,6 +10,7 @@ import (
 
 	"subagy/internal/config"
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/plan"
 	"subagy/supervisor"
 )
@@ -147,7 +148,7 @@ func (c *call) plans() ([]supervisor.Source, error) {
 }
 
 // queued reports jobs that have just been queued or, with --wait, how they end.
-func (c *call) queued(ctx context.Context, receipts []job.Receipt, many bool) error {
+func (c *call) queued(ctx context.Context, receipts []reply.Receipt, many bool) error {
 	if !c.Bool("wait") {
 		return c.view.Receipts(receipts, many)
 	}
@@ -159,7 +160,7 @@ func (c *call) queued(ctx context.Context, receipts []job.Receipt, many bool) er
 }
 
 // queuedJobs gives the receipts' warnings, and returns their jobs.
-func (c *call) queuedJobs(ctx context.Context, receipts []job.Receipt) ([]*job.Job, error) {
+func (c *call) queuedJobs(ctx context.Context, receipts []reply.Receipt) ([]*job.Job, error) {
 	c.view.Warnings(receipts)
 	jobs := make([]*job.Job, len(receipts))
 	for i, receipt := range receipts {

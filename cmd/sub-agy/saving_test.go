@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // passes waits for a job, which must pass having changed exactly these files.
-func (w *world) passes(id string, files ...string) *job.Result {
+func (w *world) passes(id string, files ...string) *reply.Result {
 	w.t.Helper()
 	r := w.result(id)
 	if r.Verdict == nil || *r.Verdict != job.Pass || !slices.Equal(r.Files, files) {

@@ -13,26 +13,26 @@ import (
 )
 
 // inOwnMounts runs a script in a private mount namespace, or skips the test where there are none.
-func (w *world) inOwnMounts(script string, args ...string) reply {
+func (w *world) inOwnMounts(script string, args ...string) response {
 	w.t.Helper()
 	if err := w.command("unshare", "-rm", "mount", "-t", "tmpfs", "none", w.dir).Run(); err != nil {
 		w.t.Skipf("no private mount namespace: %v", err)
 	}
-	return w.reply(w.command("unshare", append([]string{"-rm", "bash", "-ec", "STATE=$HOME/.local/state/sub-agy\n" + script, "script"}, args...)...))
+	return w.response(w.command("unshare", append([]string{"-rm", "bash", "-ec", "STATE=$HOME/.local/state/sub-agy\n" + script, "script"}, args...)...))
 }
 
-func (w *world) reply(cmd *exec.Cmd) reply {
+func (w *world) response(cmd *exec.Cmd) response {
 	w.t.Helper()
 	var stdout, stderr strings.Builder
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		w.t.Fatal(err)
 	}
-	return reply{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return response{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
 // requireRefusal requires an error that names the state folder, and no job.
-func (w *world) requireRefusal(r reply) {
+func (w *world) requireRefusal(r response) {
 	w.t.Helper()
 	if r.code != job.ExitFailure || !strings.Contains(r.stdout, "cannot use the state folder") || !strings.Contains(r.stdout, "XDG_STATE_HOME") || strings.Contains(r.stdout, "job_id") {
 		w.t.Errorf("exit %d: %s%s", r.code, r.stdout, r.stderr)
@@ -71,8 +71,8 @@ func TestReadOnlyStateCanStillBeWatched(t *testing.T) {
 func TestNoIDIsGivenForAJobThatCannotBeStored(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	limited := func(args ...string) reply {
-		return w.reply(w.command("bash", append([]string{"-c", `ulimit -f 0; exec sub-agy "$@"`, "limited"}, args...)...))
+	limited := func(args ...string) response {
+		return w.response(w.command("bash", append([]string{"-c", `ulimit -f 0; exec sub-agy "$@"`, "limited"}, args...)...))
 	}
 	w.requireRefusal(limited("run", "Do it.")) // with no store yet
 	id := w.result(w.start(scripted("", "echo >work.txt"))).JobID
@@ -103,7 +103,7 @@ func TestADiskThatFillsUpLosesNoWork(t *testing.T) {
 	if r.code != 0 {
 		t.Fatalf("exit %d: %s%s", r.code, r.stdout, r.stderr)
 	}
-	w.requireRefusal(reply{stdout: w.sh(`cat "$SHARED/refusal"`), code: job.ExitFailure})
+	w.requireRefusal(response{stdout: w.sh(`cat "$SHARED/refusal"`), code: job.ExitFailure})
 }
 
 func TestADamagedRecordShowsAsDamagedAndHidesNoOther(t *testing.T) {

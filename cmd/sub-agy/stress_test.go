@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 var (
@@ -245,7 +246,7 @@ func (s *stress) dispatch(n int, script string, kill bool, pause func(*atomic.In
 	if killed {
 		return id, s.db.QueryRow(`SELECT ifnull(max(id), '') FROM jobs WHERE title = ?`, title).Scan(&id)
 	}
-	var receipt job.Receipt
+	var receipt reply.Receipt
 	if err != nil || json.Unmarshal([]byte(out.String()), &receipt) != nil {
 		return "", fmt.Errorf("run: %w: %s", err, &out)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/internal/store"
 	"subagy/internal/timing"
 )
@@ -52,7 +53,7 @@ func jobTiming(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	report := &job.JobTiming{JobID: j.ID, Rounds: []job.RoundTiming{}}
+	report := &reply.JobTiming{JobID: j.ID, Rounds: []reply.RoundTiming{}}
 	for _, round := range rounds {
 		if !round.State.Active() {
 			report.Rounds = append(report.Rounds, timing.Of(j.ID, j.Kind, &round))
@@ -86,10 +87,10 @@ func projectTiming(ctx context.Context, c *call) error {
 	}
 
 	var stats timing.Stats
-	rounds := []job.RoundTiming{}
+	rounds := []reply.RoundTiming{}
 	add := stats.Add
 	if !c.Bool("stats") {
-		add = func(r job.RoundTiming) { rounds = append(rounds, r) }
+		add = func(r reply.RoundTiming) { rounds = append(rounds, r) }
 	}
 	err = c.jobs.Store.EachTimed(history, func(id string, kind job.Kind, r *job.Round) { add(timing.Of(id, kind, r)) })
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // calculator is a project whose add subtracts, with a test that shows it.
@@ -44,7 +44,7 @@ func (w *world) project(files map[string]string) *world {
 }
 
 // judged requires a result's verdict and problem kinds to be want, as in "fail out_of_scope".
-func judged(t testing.TB, r *job.Result, want string) {
+func judged(t testing.TB, r *reply.Result, want string) {
 	t.Helper()
 	got := []string{string(r.State)}
 	if r.Verdict != nil {
@@ -76,7 +76,7 @@ type worker struct {
 	detail string // in the first problem
 }
 
-func (a worker) try(t *testing.T, w *world, check string) *job.Result {
+func (a worker) try(t *testing.T, w *world, check string) *reply.Result {
 	t.Helper()
 	if a.before != "" {
 		w.sh(a.before)

@@ -9,7 +9,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/job"
-	"subagy/internal/view"
+	"subagy/internal/reply"
 )
 
 // frameTime is how often the live table is drawn, for its clocks to run.
@@ -54,10 +54,10 @@ func (c *call) watch(ctx context.Context, jobs []*job.Job, how watching) error {
 	if err != nil {
 		return err
 	}
-	watched, allGood := make([]view.Watched, len(jobs)), true
+	watched, allGood := make([]reply.Watched, len(jobs)), true
 	for i, j := range jobs {
 		folder := c.jobs.Home.Job(j.ID)
-		watched[i] = view.Watched{Job: j, ResultPath: folder.Result(), EventsPath: folder.Events()}
+		watched[i] = reply.Watched{Job: j, ResultPath: folder.Result(), EventsPath: folder.Events()}
 		if j.State.Active() {
 			continue
 		}

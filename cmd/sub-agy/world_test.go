@@ -16,7 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/internal/standin"
 	"subagy/schemas"
 )
@@ -142,8 +142,8 @@ func newWorld(t testing.TB) *world {
 	return w
 }
 
-// reply is how a command ended.
-type reply struct {
+// response is how a command ended.
+type response struct {
 	stdout, stderr string
 	code           int
 }
@@ -155,7 +155,7 @@ func (w *world) command(program string, args ...string) *exec.Cmd {
 }
 
 // try runs sub-agy, whatever comes of it.
-func (w *world) try(args ...string) reply {
+func (w *world) try(args ...string) response {
 	w.t.Helper()
 	var stdout, stderr strings.Builder
 	cmd := w.command("sub-agy", args...)
@@ -163,7 +163,7 @@ func (w *world) try(args ...string) reply {
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		w.t.Fatal(err)
 	}
-	return reply{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return response{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
 }
 
 // must runs sub-agy, requires exit 0, and decodes its JSON into into unless that is nil.
@@ -212,16 +212,16 @@ func scripted(header, script string) string {
 // start dispatches a plan, and returns the job's id.
 func (w *world) start(plan string, flags ...string) string {
 	w.t.Helper()
-	var receipt job.Receipt
+	var receipt reply.Receipt
 	w.must(&receipt, append([]string{"run", "--text=" + plan}, flags...)...)
 	return receipt.JobID
 }
 
 // result waits for a job, and returns its result, which must fit the schema.
-func (w *world) result(id string) *job.Result {
+func (w *world) result(id string) *reply.Result {
 	w.t.Helper()
 	w.must(nil, "watch", id, "--timeout", patience.String())
-	result := new(job.Result)
+	result := new(reply.Result)
 	if text := w.must(result, "result", id); schemas.Result.Validate([]byte(text)) != nil {
 		w.t.Fatalf("%v in:\n%s", schemas.Result.Validate([]byte(text)), text)
 	}

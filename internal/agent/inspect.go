@@ -13,6 +13,7 @@ import (
 
 	"subagy/internal/config"
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // Terms is what users must be told before their first job.
@@ -22,10 +23,10 @@ const Terms = "Google's terms bar third-party tools, such as sub-agy, from using
 
 const versionWait = 20 * time.Second
 
-// Inspection is the agents' part of job.Doctor, whose fields it mirrors.
+// Inspection is the agents' part of reply.Doctor, whose fields it mirrors.
 type Inspection struct {
-	Agy       job.Program
-	Agents    []job.Program // every back end, in the order of Names
+	Agy       reply.Program
+	Agents    []reply.Program // every back end, in the order of Names
 	AuthDirs  map[string]bool
 	AuthFound bool
 	Login     string
@@ -38,7 +39,7 @@ type Inspection struct {
 func Inspect(ctx context.Context, cfg *config.Config, env func(Needs) []string) Inspection {
 	names, preferred := Names(cfg), cmp.Or(cfg.DefaultAgent, agyProgram.name)
 	in := Inspection{
-		Agents: make([]job.Program, len(names)), AuthDirs: map[string]bool{}, Login: loginUnknown,
+		Agents: make([]reply.Program, len(names)), AuthDirs: map[string]bool{}, Login: loginUnknown,
 		Issues: []string{}, Hints: []string{},
 	}
 	for _, dir := range inHome(".config/antigravity", agyState) { // before a probe makes one

@@ -13,12 +13,13 @@ import (
 
 	"subagy/internal/job"
 	"subagy/internal/proc"
+	"subagy/internal/reply"
 )
 
 // usageWait allows for agy's slowest known start, of 28 s.
 const usageWait = 45 * time.Second
 
-// What a question about the quota showed of agy's login: job.Doctor's Login.
+// What a question about the quota showed of agy's login: reply.Doctor's Login.
 const (
 	loginOK        = "ok"
 	loginAPIKey    = "api_key"
@@ -29,7 +30,7 @@ const (
 
 // Usage asks agy how much of its quota is left, which costs none of it. Its
 // errors are *job.Error.
-func Usage(ctx context.Context, a *Agent, env []string) (*job.Quota, error) {
+func Usage(ctx context.Context, a *Agent, env []string) (*reply.Quota, error) {
 	if _, ok := a.Backend.(agy); !ok {
 		return nil, job.Errorf(job.ExitFailure, "%s cannot tell its quota", a.Name).Hintf("Only agy can.")
 	}
@@ -48,18 +49,18 @@ func probe(ctx context.Context, a *Agent, env []string, wait time.Duration, args
 	return proc.Output(ctx, proc.Command{Path: a.Path, Args: args, Env: append(slices.Clip(env), agyNoUpdate), Dir: "/"})
 }
 
-func askUsage(ctx context.Context, a *Agent, env []string) (quota *job.Quota, login string, problem *job.Error) {
+func askUsage(ctx context.Context, a *Agent, env []string) (quota *reply.Quota, login string, problem *job.Error) {
 	stdout, stderr, code, err := probe(ctx, a, env, usageWait, "-p", "/usage", "--output-format", "json")
-	var reply usageReply
-	if !decode(stdout, &reply) {
+	var answer usageReply
+	if !decode(stdout, &answer) {
 		_, object := cutObject(string(stdout))
-		decode(object, &reply)
+		decode(object, &answer)
 	}
-	if quota := reply.quota(stdout); quota != nil && reply.Error == "" {
+	if quota := answer.quota(stdout); quota != nil && answer.Error == "" {
 		return quota, loginOK, nil // even if it then failed to exit
 	}
-	reason, words := diagnose(reply.Error, string(stderr))
-	words = tidy(cmp.Or(words, reply.Error, lastLines(string(stderr), 3)))
+	reason, words := diagnose(answer.Error, string(stderr))
+	words = tidy(cmp.Or(words, answer.Error, lastLines(string(stderr), 3)))
 	switch {
 	case reason == job.Auth:
 		return nil, loginSignedOut, job.Errorf(job.ExitFailure, "agy is not signed in: %s", words).Hintf("%s", agyProgram.signIn)
@@ -98,8 +99,8 @@ type usageReply struct {
 }
 
 // quota reads the structured figures, or else the table of text. It returns nil if there is neither.
-func (r *usageReply) quota(stdout []byte) *job.Quota {
-	q := &job.Quota{OK: true, Source: "structured"}
+func (r *usageReply) quota(stdout []byte) *reply.Quota {
+	q := &reply.Quota{OK: true, Source: "structured"}
 	for _, g := range r.Command.Data.Groups {
 		for _, b := range g.Buckets {
 			if b.Remaining != nil {
@@ -132,20 +133,20 @@ func (r *usageReply) quota(stdout []byte) *job.Quota {
 	return q
 }
 
-func addBucket(q *job.Quota, group, window string, percent float64, resetAt, resetIn string) {
+func addBucket(q *reply.Quota, group, window string, percent float64, resetAt, resetIn string) {
 	switch window = strings.ToLower(window); {
 	case strings.Contains(window, "week"):
 		window = "weekly"
 	case strings.Contains(window, "five hour"):
 		window = "5h"
 	}
-	bucket := job.QuotaBucket{Window: window, RemainingPct: math.Round(percent*10) / 10, ResetIn: job.OrNull(resetIn)}
+	bucket := reply.QuotaBucket{Window: window, RemainingPct: math.Round(percent*10) / 10, ResetIn: job.OrNull(resetIn)}
 	if at, err := time.Parse(time.RFC3339, resetAt); err == nil {
 		bucket.ResetTime = &at
 	}
-	i := slices.IndexFunc(q.Groups, func(g job.QuotaGroup) bool { return g.Name == group })
+	i := slices.IndexFunc(q.Groups, func(g reply.QuotaGroup) bool { return g.Name == group })
 	if i < 0 {
-		i, q.Groups = len(q.Groups), append(q.Groups, job.QuotaGroup{Name: group})
+		i, q.Groups = len(q.Groups), append(q.Groups, reply.QuotaGroup{Name: group})
 	}
 	q.Groups[i].Buckets = append(q.Groups[i].Buckets, bucket)
 }

@@ -1,5 +1,5 @@
-// Package job holds the plain types that every other package shares: a job,
-// its rounds, and the shapes that commands print. It imports none of them.
+// Package job holds the plain types that every other package shares: a job
+// and its rounds, as they are stored. It imports none of them.
 package job
 
 import (
@@ -161,6 +161,30 @@ func (j *Job) Good() bool {
 		}
 	}
 	return j.State == Done && j.Progress.Verdict != Fail
+}
+
+// Phase is an active job's phase, which its progress may not have caught up with.
+func (j *Job) Phase() Phase {
+	phase := j.Progress.Phase
+	waits := phase == AwaitingSlot || phase == AwaitingJobs || phase == AwaitingQuota
+	switch {
+	case j.State == Queued && !waits:
+		return AwaitingSlot
+	case j.State == Running && (waits || phase == ""):
+		return Preparing
+	}
+	return phase
+}
+
+// Awaited lists the jobs whose work j has yet to take.
+func (j *Job) Awaited() []string {
+	ids := []string{}
+	for _, needed := range j.Work.After {
+		if needed.Head == "" {
+			ids = append(ids, needed.ID)
+		}
+	}
+	return ids
 }
 
 // Elapsed is the time since the job last got going, and false if it has not.

@@ -128,3 +128,17 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string { return f.Message }
+
+// maxSummary is the most characters of an agent's words that stand in for a summary.
+const maxSummary = 500
+
+// Summary is the agent's own summary of the round, or else the start of its words.
+func (r *Round) Summary() string {
+	switch {
+	case r.Judgement.Report != nil:
+		return Clip(r.Judgement.Report.Summary, 4*maxSummary)
+	case r.Review != nil:
+		return Clip(r.Review.Summary, 4*maxSummary)
+	}
+	return Clip(r.Answer.Text, maxSummary)
+}

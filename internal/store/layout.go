@@ -46,7 +46,7 @@ func (f Folder) Activity() string { return f.join("activity.ndjson") }
 // Stderr is what the agent wrote there, and a crashing supervisor.
 func (f Folder) Stderr() string { return f.join("stderr.log") }
 
-// Result is the latest job.Result.
+// Result is the latest reply.Result.
 func (f Folder) Result() string { return f.join("result.json") }
 
 // Git is our index of the job's tree, and what goes with it.

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // Of describes a finished round of a job.
-func Of(id string, kind job.Kind, r *job.Round) job.RoundTiming {
-	t := job.RoundTiming{
+func Of(id string, kind job.Kind, r *job.Round) reply.RoundTiming {
+	t := reply.RoundTiming{
 		JobID: id, Kind: kind, Round: r.Number, FinishedAt: r.FinishedAt,
 		Segments: make(map[job.Segment]*int64, len(job.Segments)), Models: job.OrEmpty(r.Answer.Models),
 	}
@@ -37,7 +38,7 @@ type Stats struct {
 }
 
 // Add counts a round.
-func (s *Stats) Add(r job.RoundTiming) {
+func (s *Stats) Add(r reply.RoundTiming) {
 	if s.segments == nil {
 		s.segments = map[job.Segment][]float64{}
 	}
@@ -57,10 +58,10 @@ func (s *Stats) Add(r job.RoundTiming) {
 }
 
 // Summary returns the figures.
-func (s *Stats) Summary() *job.TimingStats {
-	stats := &job.TimingStats{
+func (s *Stats) Summary() *reply.TimingStats {
+	stats := &reply.TimingStats{
 		Rounds: len(s.totals), TotalMS: percentiles(s.totals), TokensPerSecond: percentiles(s.rates),
-		Segments: map[job.Segment]job.Percentiles{},
+		Segments: map[job.Segment]reply.Percentiles{},
 	}
 	for _, segment := range job.Segments {
 		stats.Segments[segment] = percentiles(s.segments[segment])
@@ -71,7 +72,7 @@ func (s *Stats) Summary() *job.TimingStats {
 	return stats
 }
 
-func percentiles(samples []float64) job.Percentiles {
+func percentiles(samples []float64) reply.Percentiles {
 	slices.Sort(samples)
 	rank := func(percent, fewest int) *float64 {
 		if len(samples) < fewest {
@@ -79,5 +80,5 @@ func percentiles(samples []float64) job.Percentiles {
 		}
 		return &samples[(percent*len(samples)+99)/100-1]
 	}
-	return job.Percentiles{Samples: len(samples), P50: rank(50, 1), P95: rank(95, 20), P99: rank(99, 100)}
+	return reply.Percentiles{Samples: len(samples), P50: rank(50, 1), P95: rank(95, 20), P99: rank(99, 100)}
 }

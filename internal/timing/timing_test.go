@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 func at(ms int) time.Time { return time.UnixMilli(int64(ms)) }
@@ -94,7 +95,7 @@ func TestPercentilesAreNearestRankAndNeedEnoughSamples(t *testing.T) {
 	for rounds, want := range map[int][3]float64{0: {}, 1: {1}, 19: {10}, 20: {10, 19}, 99: {50, 95}, 100: {50, 95, 99}} {
 		var stats Stats
 		for ms := rounds; ms > 0; ms-- {
-			stats.Add(job.RoundTiming{TotalMS: int64(ms)})
+			stats.Add(reply.RoundTiming{TotalMS: int64(ms)})
 		}
 		var got [3]float64
 		total := stats.Summary().TotalMS
@@ -111,11 +112,11 @@ func TestPercentilesAreNearestRankAndNeedEnoughSamples(t *testing.T) {
 
 func TestFallbackRateCountsRoundsWhoseModelsAreKnown(t *testing.T) {
 	var stats Stats
-	if stats.Add(job.RoundTiming{}); stats.Summary().FallbackRate != nil {
+	if stats.Add(reply.RoundTiming{}); stats.Summary().FallbackRate != nil {
 		t.Error("there is a rate with no model known")
 	}
-	stats.Add(job.RoundTiming{Models: []string{"pro"}})
-	stats.Add(job.RoundTiming{Models: []string{"pro", "flash"}})
+	stats.Add(reply.RoundTiming{Models: []string{"pro"}})
+	stats.Add(reply.RoundTiming{Models: []string{"pro", "flash"}})
 	if got := *stats.Summary().FallbackRate; got != 0.5 {
 		t.Errorf("got %v", got)
 	}

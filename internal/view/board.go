@@ -64,7 +64,7 @@ func (b *Board) Close() {
 // board prints at most rows lines. When the jobs need more, those that are
 // running come first and alone keep their details.
 func (p *page) board(jobs []*job.Job, rows int) {
-	r := newRoster(p, jobs, shorten(jobs, jobID), false)
+	r := newJobTable(p, jobs, shorten(jobs, jobID), false)
 	room, needed := rows-2, 0 // less the header and the tally
 	for i := 0; i < len(jobs) && needed <= room; i++ {
 		needed += 1 + len(r.details(jobs[i]))

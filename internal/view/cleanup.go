@@ -8,10 +8,11 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // Cleaned prints what `cleanup` removed. The JSON is one object unless many.
-func (v *View) Cleaned(c []job.Cleaned, many bool) error {
+func (v *View) Cleaned(c []reply.Cleaned, many bool) error {
 	return v.show(oneOrMany(c, many), func(p *page) {
 		if len(c) == 0 {
 			p.text(plain.of("Nothing to clean up."))
@@ -27,7 +28,7 @@ func (v *View) Cleaned(c []job.Cleaned, many bool) error {
 	})
 }
 
-func removed(c job.Cleaned) string {
+func removed(c reply.Cleaned) string {
 	var parts []string
 	if c.WorktreeRemoved {
 		parts = append(parts, "worktree")
@@ -45,8 +46,8 @@ func removed(c job.Cleaned) string {
 }
 
 // Purge prints what `purge` deleted or would delete, and what it spared.
-func (v *View) Purge(purge *job.Purge) error {
-	shape := job.Purge{DryRun: purge.DryRun, Purged: job.OrEmpty(purge.Purged), Spared: job.OrEmpty(purge.Spared)}
+func (v *View) Purge(purge *reply.Purge) error {
+	shape := reply.Purge{DryRun: purge.DryRun, Purged: job.OrEmpty(purge.Purged), Spared: job.OrEmpty(purge.Spared)}
 	return v.show(shape, func(p *page) {
 		ids := shorten(slices.Concat(purge.Purged, purge.Spared), cleanedID)
 		purged, spared := "Purged", "Spared"
@@ -70,10 +71,10 @@ func (v *View) Purge(purge *job.Purge) error {
 	})
 }
 
-func (p *page) cleaned(mark span, c job.Cleaned, ids shortIDs, what string) {
+func (p *page) cleaned(mark span, c reply.Cleaned, ids shortIDs, what string) {
 	id := ids.of(c.JobID)
 	p.line(mark, bold.of(id), plain.of("  "+cmp.Or(Clean(c.Title), "(untitled)")))
 	p.hang(plain.of(spaces(columns(mark.text)+len(id)+gutter)), dim.of(what))
 }
 
-func cleanedID(c job.Cleaned) string { return c.JobID }
+func cleanedID(c reply.Cleaned) string { return c.JobID }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 const demoAgent = "The agent is a script, not a model. The queue, worktrees, sandbox and checks are real."
@@ -20,10 +20,10 @@ func (v *View) DemoIntro() {
 }
 
 // Demo tells each job's story, given the result of each of its rounds.
-func (v *View) Demo(stories [][]*job.Result) error {
+func (v *View) Demo(stories [][]*reply.Result) error {
 	shape := struct {
-		Note string        `json:"note"`
-		Jobs []*job.Result `json:"jobs"`
+		Note string          `json:"note"`
+		Jobs []*reply.Result `json:"jobs"`
 	}{Note: demoAgent}
 	for _, rounds := range stories {
 		shape.Jobs = append(shape.Jobs, rounds[len(rounds)-1])
@@ -41,7 +41,7 @@ func (v *View) Demo(stories [][]*job.Result) error {
 	})
 }
 
-func (p *page) demoRound(r *job.Result, unchanged bool) {
+func (p *page) demoRound(r *reply.Result, unchanged bool) {
 	lead := dim.of(fmt.Sprintf("  round %d  ", r.Round))
 	under := plain.of(spaces(columns(lead.text)))
 	switch {

@@ -4,10 +4,11 @@ import (
 	"cmp"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // Doctor prints whether this machine is ready, and what to do if it is not.
-func (v *View) Doctor(d *job.Doctor) error {
+func (v *View) Doctor(d *reply.Doctor) error {
 	shape := *d
 	shape.Agents, shape.Issues, shape.Hints = job.OrEmpty(d.Agents), job.OrEmpty(d.Issues), job.OrEmpty(d.Hints)
 	return v.show(shape, func(p *page) {
@@ -40,7 +41,7 @@ func (v *View) Doctor(d *job.Doctor) error {
 	})
 }
 
-func (p *page) program(agent job.Program, isDefault bool) {
+func (p *page) program(agent reply.Program, isDefault bool) {
 	mark, found, role := dim.of("- "), "not installed", ""
 	if isDefault {
 		mark, role = tick(false), "(default)"
@@ -63,7 +64,7 @@ func loginMark(login string) span {
 	return tick(login == "ok" || login == "api_key")
 }
 
-func (p *page) advice(d *job.Doctor) {
+func (p *page) advice(d *reply.Doctor) {
 	if len(d.Issues) > 0 {
 		p.heading("Problems")
 	}

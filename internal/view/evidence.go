@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // How much of the evidence a report shows. The diff and the logs have the rest.
 const shownFiles, shownOutputLines = 20, 12
 
 // changes prints what git says that the job changed, and how that would merge.
-func (p *page) changes(r *job.Result) {
+func (p *page) changes(r *reply.Result) {
 	if r.FileCount == 0 {
 		return
 	}
@@ -76,7 +77,7 @@ func (p *page) fileStats(files []fileStat) {
 	}
 }
 
-func mergeStanding(r *job.Result) span {
+func mergeStanding(r *reply.Result) span {
 	if r.Mode == job.InPlace {
 		return plain.of("These changes are already in your folder.")
 	}

@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // Forecast prints the order to merge jobs in, and ends with the commands for it.
-func (v *View) Forecast(f *job.Forecast) error {
+func (v *View) Forecast(f *reply.Forecast) error {
 	shape := *f
 	shape.Order, shape.Conflicts = job.OrEmpty(f.Order), job.OrEmpty(f.Conflicts)
 	shape.NeedSync, shape.Commands = job.OrEmpty(f.NeedSync), job.OrEmpty(f.Commands)
@@ -38,7 +39,7 @@ func (v *View) Forecast(f *job.Forecast) error {
 	})
 }
 
-func (p *page) clashes(clashes []job.Clash, ids shortIDs, target string) {
+func (p *page) clashes(clashes []reply.Clash, ids shortIDs, target string) {
 	p.gap()
 	if len(clashes) == 0 {
 		p.text(plain.of("No conflicts."))
@@ -54,7 +55,7 @@ func (p *page) clashes(clashes []job.Clash, ids shortIDs, target string) {
 	}
 }
 
-func (p *page) merges(f *job.Forecast, ids shortIDs) {
+func (p *page) merges(f *reply.Forecast, ids shortIDs) {
 	commands := func(title string, lines []string) {
 		if len(lines) > 0 {
 			p.heading(title)

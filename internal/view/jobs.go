@@ -8,21 +8,15 @@ import (
 	"strings"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
-
-// Watched is a job as `watch` leaves it.
-type Watched struct {
-	Job                    *job.Job
-	Round                  *job.Round // nil until the current round is final
-	ResultPath, EventsPath string
-}
 
 // Status prints where one job stands.
 func (v *View) Status(j *job.Job) error {
-	shape := statusShape{statusesOf(j, v.opts.Now()), job.OrNull(j.Progress.AgentStatus)}
+	shape := reply.NewOneStatus(j, v.opts.Now())
 	return v.show(shape, func(p *page) {
 		p.headline(badgeOf(j), j.Title, j.ID, j.Agent, fmt.Sprintf("round %d", j.Round))
-		failure := gistOf(j).Failure
+		failure := shape.Failure
 		p.failure(failure)
 		p.gap()
 		if j.State.Active() {
@@ -43,7 +37,7 @@ func (v *View) Status(j *job.Job) error {
 		}
 		if j.Progress.Summary != "" {
 			p.heading("The agent's latest words")
-			p.quote(2, plain.of(job.Clip(j.Progress.Summary, maxStatusSummary)))
+			p.quote(2, plain.of(*shape.Summary))
 		}
 		if id := alone.of(j.ID); j.State.Active() {
 			p.next(followSteps(id)...)
@@ -58,16 +52,16 @@ func (v *View) Statuses(jobs []*job.Job) error {
 	if v.opts.JSON {
 		now := v.opts.Now()
 		jobs = slices.SortedFunc(slices.Values(jobs), func(a, b *job.Job) int { return strings.Compare(a.ID, b.ID) })
-		return jsonArray(v, jobs, func(j *job.Job) statusesShape { return statusesOf(j, now) })
+		return jsonArray(v, jobs, func(j *job.Job) reply.Status { return reply.NewStatus(j, now) })
 	}
 	return v.standings(jobs)
 }
 
 // Watched prints how the jobs stood when `watch` returned.
-func (v *View) Watched(w []Watched) error {
+func (v *View) Watched(w []reply.Watched) error {
 	if v.opts.JSON {
 		now := v.opts.Now()
-		return jsonArray(v, w, func(w Watched) watchShape { return watchOf(w, now) })
+		return jsonArray(v, w, func(w reply.Watched) reply.Watch { return reply.NewWatch(w, now) })
 	}
 	jobs := make([]*job.Job, len(w))
 	for i := range w {
@@ -78,7 +72,7 @@ func (v *View) Watched(w []Watched) error {
 
 func (v *View) standings(jobs []*job.Job) error {
 	return v.jobsPage(jobs, "No jobs to show.", func(p *page, ids shortIDs) {
-		newRoster(p, jobs, ids, false).detailed(jobs)
+		newJobTable(p, jobs, ids, false).detailed(jobs)
 		p.next(stepsFor(jobs, ids)...)
 	})
 }
@@ -87,10 +81,10 @@ func (v *View) standings(jobs []*job.Job) error {
 func (v *View) List(jobs []*job.Job) error {
 	if v.opts.JSON {
 		now := v.opts.Now()
-		return jsonArray(v, jobs, func(j *job.Job) listShape { return listOf(j, now) })
+		return jsonArray(v, jobs, func(j *job.Job) reply.Listed { return reply.NewListed(j, now) })
 	}
 	return v.jobsPage(jobs, "No jobs to list.", func(p *page, ids shortIDs) {
-		newRoster(p, jobs, ids, true).all(jobs)
+		newJobTable(p, jobs, ids, true).all(jobs)
 		p.gap()
 		p.text(dim.of(count(len(jobs), "job") + ": " + tally(jobs)))
 		p.next(stepsFor(jobs, ids)...)
@@ -100,7 +94,7 @@ func (v *View) List(jobs []*job.Job) error {
 // Pending prints the jobs whose results nobody has read.
 func (v *View) Pending(jobs []*job.Job, withProject bool) error {
 	if v.opts.JSON {
-		return jsonArray(v, jobs, func(j *job.Job) pendingShape { return pendingOf(j, withProject) })
+		return jsonArray(v, jobs, func(j *job.Job) reply.Pending { return reply.NewPending(j, withProject) })
 	}
 	if !withProject && len(jobs) > 0 {
 		return v.standings(jobs)
@@ -110,7 +104,7 @@ func (v *View) Pending(jobs []*job.Job, withProject bool) error {
 		for _, j := range jobs {
 			projects[j.Root] = append(projects[j.Root], j)
 		}
-		table := newRoster(p, jobs, ids, false)
+		table := newJobTable(p, jobs, ids, false)
 		for _, root := range slices.Sorted(maps.Keys(projects)) {
 			p.gap()
 			p.line(bold.of(cutStart(Clean(root), p.width)))
@@ -133,7 +127,7 @@ func (v *View) jobsPage(jobs []*job.Job, none string, draw func(*page, shortIDs)
 
 // Cancelled prints a job as `cancel` leaves it.
 func (v *View) Cancelled(j *job.Job) error {
-	return v.show(cancelShape{j.ID, gistOf(j)}, func(p *page) {
+	return v.show(reply.NewCancelled(j), func(p *page) {
 		id := alone.of(j.ID)
 		p.headline(badgeOf(j), j.Title, j.ID)
 		p.gap()

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -25,16 +26,16 @@ type sample struct {
 
 func (s samples) pages() []sample {
 	jobs, timings := s.jobs(), s.timings()
-	receipts := []job.Receipt{
+	receipts := []reply.Receipt{
 		{JobID: id("aa11"), Title: jobs[0].Title, State: job.Queued, Round: 1, Position: new(3), Branch: &jobs[0].Work.Branch, Warnings: s.all("The plan has no checks, so it cannot pass.")},
 		{JobID: id("cc33"), Title: jobs[2].Title, State: job.Queued, Round: 2, After: []string{id("aa11")}},
 	}
 	plan := job.Plan{Title: s.said("Parse dates"), Model: s.said("pro"), Scope: s.all("docs/**"), Checks: s.all("go test ./..."), Body: s.said("# Dates\n\nParse them.\n")}
-	cleaned := []job.Cleaned{
+	cleaned := []reply.Cleaned{
 		{JobID: id("ff66"), Title: jobs[5].Title, WorktreeRemoved: true, BranchDeleted: true},
 		{JobID: id("gg77"), Title: jobs[6].Title, Kept: s.said("its branch holds the only copy of its work")},
 	}
-	watched := []Watched{
+	watched := []reply.Watched{
 		{Job: jobs[5], ResultPath: "/r", EventsPath: "/e", Round: &job.Round{
 			DiffStat: "stat", Answer: job.Answer{Status: "SUCCESS"},
 			Judgement: job.Judgement{TestsPassed: new(true), Report: s.passed().Report},
@@ -42,17 +43,17 @@ func (s samples) pages() []sample {
 		{Job: jobs[0], ResultPath: "/r", EventsPath: "/e"},
 		{Job: &job.Job{ID: id("zz99"), State: job.Missing}},
 	}
-	stats := &job.TimingStats{
-		Rounds: 25, FallbackRate: new(0.08), TotalMS: job.Percentiles{Samples: 25, P50: new(50_000.0), P95: new(190_000.0)},
-		TokensPerSecond: job.Percentiles{Samples: 3, P50: new(41.0)},
-		Segments:        map[job.Segment]job.Percentiles{job.SegGeneration: {Samples: 25, P50: new(30_000.0), P95: new(95_000.0)}},
+	stats := &reply.TimingStats{
+		Rounds: 25, FallbackRate: new(0.08), TotalMS: reply.Percentiles{Samples: 25, P50: new(50_000.0), P95: new(190_000.0)},
+		TokensPerSecond: reply.Percentiles{Samples: 3, P50: new(41.0)},
+		Segments:        map[job.Segment]reply.Percentiles{job.SegGeneration: {Samples: 25, P50: new(30_000.0), P95: new(95_000.0)}},
 	}
 	cancelled := s.job("kk11", "Port the parser", job.Cancelled, job.Progress{})
 	return []sample{
 		{"run", func(v *View) error { return v.Receipts(receipts[:1], false) }},
 		{"run, many", func(v *View) error { return v.Receipts(receipts, true) }},
 		{"dry run", func(v *View) error {
-			return v.DryRuns([]job.DryRun{{Plan: plan, Warnings: s.all("docs/** matches nothing")}}, false)
+			return v.DryRuns([]reply.DryRun{{Plan: plan, Warnings: s.all("docs/** matches nothing")}}, false)
 		}},
 		{"status, running", func(v *View) error { return v.Status(jobs[0]) }},
 		{"status, failed", func(v *View) error { return v.Status(jobs[6]) }},
@@ -72,12 +73,12 @@ func (s samples) pages() []sample {
 		{"answer, review", func(v *View) error { return v.Answer(s.reviewed(), false) }},
 		{"cleanup", func(v *View) error { return v.Cleaned(cleaned, true) }},
 		{"purge", func(v *View) error {
-			return v.Purge(&job.Purge{DryRun: true, Purged: cleaned[:1], Spared: cleaned[1:]})
+			return v.Purge(&reply.Purge{DryRun: true, Purged: cleaned[:1], Spared: cleaned[1:]})
 		}},
 		{"forecast", func(v *View) error { return v.Forecast(s.forecast()) }},
 		{"quota", func(v *View) error { return v.Quota(s.quota()) }},
 		{"doctor", func(v *View) error { return v.Doctor(s.doctor()) }},
-		{"timing", func(v *View) error { return v.Timing(&job.JobTiming{JobID: id("ff66"), Rounds: timings[:1]}) }},
+		{"timing", func(v *View) error { return v.Timing(&reply.JobTiming{JobID: id("ff66"), Rounds: timings[:1]}) }},
 		{"timing, history", func(v *View) error { return v.TimingHistory(timings) }},
 		{"timing, stats", func(v *View) error { return v.TimingStats(stats) }},
 		{"tail", func(v *View) error { return feed(v.Events(), s.events()...) }},

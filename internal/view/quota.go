@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"strings"
 
-	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 const noQuota = "The agent reported no limits."
 
 // Quota draws what is left of each limit, and when it resets.
-func (v *View) Quota(q *job.Quota) error {
+func (v *View) Quota(q *reply.Quota) error {
 	return v.show(quotaOf(q), func(p *page) {
 		if len(q.Groups) == 0 {
 			p.text(plain.of(noQuota))
@@ -25,7 +25,7 @@ func (v *View) Quota(q *job.Quota) error {
 	})
 }
 
-func (p *page) bucket(b job.QuotaBucket) {
+func (p *page) bucket(b reply.QuotaBucket) {
 	const (
 		figures = len("  weekly  " + " 100% left")
 		longest = len("  resets in 23h59m (Jan 22 15:04)")
@@ -58,7 +58,7 @@ func (p *page) bucket(b job.QuotaBucket) {
 }
 
 // QuotaLine prints the limits on one line however long, for a status bar.
-func (v *View) QuotaLine(q *job.Quota) error {
+func (v *View) QuotaLine(q *reply.Quota) error {
 	return v.show(quotaOf(q), func(p *page) {
 		line := ""
 		for _, group := range q.Groups {

@@ -6,17 +6,18 @@ import (
 	"strings"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // Receipts prints the jobs that were just queued, each with its warnings. The
 // JSON is one object unless many.
-func (v *View) Receipts(r []job.Receipt, many bool) error {
+func (v *View) Receipts(r []reply.Receipt, many bool) error {
 	r = slices.Clone(r)
 	for i := range r {
 		r[i].After, r[i].Warnings = job.OrEmpty(r[i].After), job.OrEmpty(r[i].Warnings)
 	}
 	return v.show(oneOrMany(r, many), func(p *page) {
-		ids := shorten(r, func(r job.Receipt) string { return r.JobID })
+		ids := shorten(r, func(r reply.Receipt) string { return r.JobID })
 		var queued []string
 		for _, one := range r {
 			p.gap()
@@ -36,10 +37,10 @@ func (v *View) Receipts(r []job.Receipt, many bool) error {
 
 // Warnings gives the receipts' warnings as notices. One that all the jobs have
 // is given once, and any other names its job.
-func (v *View) Warnings(r []job.Receipt) {
+func (v *View) Warnings(r []reply.Receipt) {
 	for i, one := range r {
 		for _, warning := range one.Warnings {
-			if slices.ContainsFunc(r, func(other job.Receipt) bool { return !slices.Contains(other.Warnings, warning) }) {
+			if slices.ContainsFunc(r, func(other reply.Receipt) bool { return !slices.Contains(other.Warnings, warning) }) {
 				v.Notice(`"` + Clean(one.Title) + `": ` + warning)
 			} else if i == 0 {
 				v.Notice(warning)
@@ -48,7 +49,7 @@ func (v *View) Warnings(r []job.Receipt) {
 	}
 }
 
-func (p *page) receipt(r job.Receipt, ids shortIDs) {
+func (p *page) receipt(r reply.Receipt, ids shortIDs) {
 	round := ""
 	if r.Round > 1 {
 		round = fmt.Sprintf("round %d", r.Round)
@@ -64,7 +65,7 @@ func (p *page) receipt(r job.Receipt, ids shortIDs) {
 }
 
 // DryRuns prints plans as they were understood. The JSON is one object unless many.
-func (v *View) DryRuns(d []job.DryRun, many bool) error {
+func (v *View) DryRuns(d []reply.DryRun, many bool) error {
 	d = slices.Clone(d)
 	for i := range d {
 		plan := &d[i].Plan

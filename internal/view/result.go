@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 const ourChecks = "Checks that sub-agy ran"
 
 // Result prints a round's report: for a review its findings, and for a
 // question its answer.
-func (v *View) Result(r *job.Result) error {
+func (v *View) Result(r *reply.Result) error {
 	return v.show(resultOf(r), func(p *page) {
 		p.outcome(r)
 		switch {
@@ -34,7 +35,7 @@ func (v *View) Result(r *job.Result) error {
 
 // Answer ends a foreground job. Only the answer or the findings go to stdout,
 // so that it can be piped; what we have to add goes to stderr.
-func (v *View) Answer(r *job.Result, streamed bool) error {
+func (v *View) Answer(r *reply.Result, streamed bool) error {
 	if v.opts.JSON {
 		return v.JSON(resultOf(r))
 	}
@@ -60,7 +61,7 @@ func (v *View) Answer(r *job.Result, streamed bool) error {
 	return err
 }
 
-func (p *page) outcome(r *job.Result) {
+func (p *page) outcome(r *reply.Result) {
 	p.headline(badge(r.State, orZero(r.Verdict)), r.Title,
 		r.JobID, r.Agent, fmt.Sprintf("round %d", r.Round), ago(orZero(r.FinishedAt), p.now))
 	p.failure(r.Failure)
@@ -81,7 +82,7 @@ func (p *page) outcome(r *job.Result) {
 	}
 }
 
-func (p *page) asked(r *job.Result) {
+func (p *page) asked(r *reply.Result) {
 	if len(r.Scope)+len(r.Acceptance)+len(r.Constraints) == 0 {
 		return
 	}
@@ -92,7 +93,7 @@ func (p *page) asked(r *job.Result) {
 }
 
 // claims prints the agent's report, apart from what we saw for ourselves.
-func (p *page) claims(r *job.Result) {
+func (p *page) claims(r *reply.Result) {
 	report := orZero(r.Report)
 	words := cmp.Or(report.Summary, r.Response, r.Summary)
 	if r.Kind == job.KindRescue {
@@ -122,7 +123,7 @@ func (p *page) claims(r *job.Result) {
 	p.list(dim.of("Next steps"), report.Followups)
 }
 
-func (p *page) rounds(r *job.Result) {
+func (p *page) rounds(r *reply.Result) {
 	p.gap()
 	if len(r.Rounds) > 1 {
 		p.heading("Rounds")

@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // review prints the reviewer's findings as its own words, worst first.
-func (p *page) review(r *job.Result) {
+func (p *page) review(r *reply.Result) {
 	review := r.Review
 	p.heading(join(" of ", "Review by "+cmp.Or(r.Agent, "the agent"), review.Target) + ", in its own words")
 	verdict := yellow.of("! " + strings.ReplaceAll(review.Verdict, "-", " "))

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 var now = time.Date(2026, 3, 4, 14, 30, 0, 0, time.FixedZone("", 2*60*60))
@@ -73,15 +74,15 @@ func (s samples) failure() *job.Failure {
 	}
 }
 
-func (s samples) passed() *job.Result {
-	return &job.Result{
+func (s samples) passed() *reply.Result {
+	return &reply.Result{
 		JobID: id("ff66"), Kind: job.KindRun, Mode: job.InWorktree, Title: s.said("Parse dates"), Agent: "agy", State: job.Done, Round: 2,
 		Verdict: new(job.Pass), TestsPassed: new(true), FinishedAt: new(now.Add(-45 * time.Second)),
 		Checks: []job.Check{{Command: s.said("go test ./..."), Passed: true, Seconds: 2.31}},
 		Files:  s.all("internal/calendar/gregorian/parse_dates.go", "docs/日付.md", "logo.png"), FileCount: 3,
 		DiffStat: " " + s.said("internal/calendar/gregorian/parse_dates.go") + " |  42 ++++++++++++++++++++++++++++++------\n" +
 			" docs/日付.md |   1 +\n logo.png | Bin 0 -> 120 bytes\n 3 files changed, 36 insertions(+), 7 deletions(-)\n",
-		Merge: &job.Merge{Clean: true, Behind: 2, Target: "refs/heads/main"},
+		Merge: &reply.Merge{Clean: true, Behind: 2, Target: "refs/heads/main"},
 		Scope: s.all("internal/calendar", "docs/**"), Acceptance: s.all("ISO weeks and ordinal dates parse, and an impossible date such as February 30 is refused"),
 		Constraints: s.all("不要添加新的依赖，也不要修改现有的公开接口，保持向后兼容。"),
 		Report: &job.Report{
@@ -90,7 +91,7 @@ func (s samples) passed() *job.Result {
 			Risks: s.all("Callers that passed local times now get UTC"), Followups: s.all("Remove the old parser"),
 		},
 		Usage: &job.Usage{Input: 11000, Output: 1345, Total: 12345}, Branch: new(job.BranchPrefix + id("ff66")), Head: new("0123456789abcdef0123"),
-		Rounds: []job.RoundGist{
+		Rounds: []reply.RoundGist{
 			{Number: 1, Cause: job.CausePlan, State: job.Done, Verdict: new(job.Fail)},
 			{Number: 2, Cause: job.CauseRepair, State: job.Done, Verdict: new(job.Pass)},
 		},
@@ -104,34 +105,34 @@ func (s samples) failedCheck() job.Check {
 	}
 }
 
-func (s samples) failed() *job.Result {
+func (s samples) failed() *reply.Result {
 	r := s.passed()
 	r.Verdict, r.TestsPassed, r.Checks = new(job.Fail), new(false), []job.Check{s.failedCheck()}
 	r.Problems = []job.Problem{
 		{Kind: job.OutOfScope, Detail: s.said("logo.png")},
 		{Kind: job.LeftOut, Detail: s.said("dump.sql is over 50 MB"), Hint: "It is still in the worktree."},
 	}
-	r.Merge = &job.Merge{Conflicts: s.all("docs/日付.md"), Target: "main"}
+	r.Merge = &reply.Merge{Conflicts: s.all("docs/日付.md"), Target: "main"}
 	r.Report = &job.Report{Summary: s.said("All done.\n✓ pass"), TestsPassed: true, Blockers: s.all("No access to the staging database")}
 	r.Scope, r.Acceptance, r.Constraints, r.Rounds, r.Round = nil, nil, nil, nil, 1
 	r.Notes = s.all("The agent was tried twice.")
 	return r
 }
 
-func (s samples) asked() *job.Result {
-	return &job.Result{
+func (s samples) asked() *reply.Result {
+	return &reply.Result{
 		JobID: id("jj00"), Kind: job.KindAsk, Mode: job.ReadOnly, Title: s.said("Why is the build slow?"), Agent: "codex", State: job.Done, Round: 1,
 		Response: s.said("It links with cgo.\n\n    CGO_ENABLED=0 go build\n"),
 	}
 }
 
-func (s samples) errored() *job.Result {
+func (s samples) errored() *reply.Result {
 	r := s.asked()
 	r.State, r.Failure, r.Response = job.Errored, s.failure(), ""
 	return r
 }
 
-func (s samples) reviewed() *job.Result {
+func (s samples) reviewed() *reply.Result {
 	r := s.asked()
 	r.Kind, r.Title = job.KindReview, "Review"
 	r.Review = &job.Review{
@@ -169,8 +170,8 @@ func (s samples) events() []job.Event {
 	return events
 }
 
-func (s samples) timings() []job.RoundTiming {
-	round := job.RoundTiming{
+func (s samples) timings() []reply.RoundTiming {
+	round := reply.RoundTiming{
 		JobID: id("ff66"), Kind: job.KindRun, Round: 1, FinishedAt: now.Add(-time.Hour), TotalMS: 100_000,
 		TokensPerSecond: new(41.26), Models: s.all("pro", "flash"),
 		Segments: map[job.Segment]*int64{
@@ -178,35 +179,35 @@ func (s samples) timings() []job.RoundTiming {
 			job.SegGeneration: new(int64(70_000)), job.SegTools: new(int64(20_000)), job.SegChecks: new(int64(8000)),
 		},
 	}
-	return []job.RoundTiming{round, {JobID: id("jj00"), Kind: job.KindAdversarial, Round: 1, FinishedAt: now.Add(-26 * time.Hour), TotalMS: 9500}}
+	return []reply.RoundTiming{round, {JobID: id("jj00"), Kind: job.KindAdversarial, Round: 1, FinishedAt: now.Add(-26 * time.Hour), TotalMS: 9500}}
 }
 
-func (s samples) quota() *job.Quota {
-	return &job.Quota{OK: true, Groups: []job.QuotaGroup{
-		{Name: s.said("Gemini models"), Buckets: []job.QuotaBucket{
+func (s samples) quota() *reply.Quota {
+	return &reply.Quota{OK: true, Groups: []reply.QuotaGroup{
+		{Name: s.said("Gemini models"), Buckets: []reply.QuotaBucket{
 			{Window: "5h", RemainingPct: 62.5, ResetTime: new(now.Add(130 * time.Minute))},
 			{Window: "weekly", RemainingPct: 0.4, ResetIn: new(s.said("2d 4h"))},
 		}},
-		{Name: "Other models", Buckets: []job.QuotaBucket{{Window: s.said("5h"), RemainingPct: 100}}},
+		{Name: "Other models", Buckets: []reply.QuotaBucket{{Window: s.said("5h"), RemainingPct: 100}}},
 	}}
 }
 
-func (s samples) doctor() *job.Doctor {
-	agy := job.Program{Name: "agy", Path: "/usr/local/bin/agy", Version: new(s.said("1.2.0")), Found: true}
-	return &job.Doctor{
-		Version: "1.0.0", DefaultAgent: "agy", Agy: agy, Agents: []job.Program{agy, {Name: s.said("codex")}},
+func (s samples) doctor() *reply.Doctor {
+	agy := reply.Program{Name: "agy", Path: "/usr/local/bin/agy", Version: new(s.said("1.2.0")), Found: true}
+	return &reply.Doctor{
+		Version: "1.0.0", DefaultAgent: "agy", Agy: agy, Agents: []reply.Program{agy, {Name: s.said("codex")}},
 		GitVersion: new("2.47.1"), Login: "signed_out", Sandbox: "on", ReviewGate: "off",
 		ConfigPath: "/config/sub-agy/config.toml", StateDir: "/state/sub-agy",
 		Issues: s.all("agy is signed out"), Hints: []string{"Run agy once, and sign in."},
 	}
 }
 
-func (s samples) forecast() *job.Forecast {
+func (s samples) forecast() *reply.Forecast {
 	a, b, c := id("ff66"), id("hh88"), id("gg77")
-	return &job.Forecast{
+	return &reply.Forecast{
 		Target: "refs/heads/main", Order: []string{a, b, c}, NeedSync: []string{c},
-		Conflicts: []job.Clash{{Jobs: []string{a, c}, Files: s.all("go.mod", "search/index.go")}, {Jobs: []string{c}, Files: s.all("README.md")}},
-		Combined:  &job.Combined{Jobs: []string{a, b}, Verdict: job.Fail, Checks: []job.Check{s.failedCheck()}},
+		Conflicts: []reply.Clash{{Jobs: []string{a, c}, Files: s.all("go.mod", "search/index.go")}, {Jobs: []string{c}, Files: s.all("README.md")}},
+		Combined:  &reply.Combined{Jobs: []string{a, b}, Verdict: job.Fail, Checks: []job.Check{s.failedCheck()}},
 		Commands:  []string{"git merge agy/" + a, "git merge agy/" + b},
 		Titles:    map[string]string{a: s.said("Parse dates"), b: "Fix a typo", c: "为购物车添加优惠券功能并补充单元测试"},
 	}

@@ -45,41 +45,17 @@ func tick(passed bool) span {
 	return red.of("✗ ")
 }
 
-// phaseOf is an active job's phase, which its progress may not have caught up with.
-func phaseOf(j *job.Job) job.Phase {
-	phase := j.Progress.Phase
-	waits := phase == job.AwaitingSlot || phase == job.AwaitingJobs || phase == job.AwaitingQuota
-	switch {
-	case j.State == job.Queued && !waits:
-		return job.AwaitingSlot
-	case j.State == job.Running && (waits || phase == ""):
-		return job.Preparing
-	}
-	return phase
-}
-
-// awaited lists the jobs whose work j has yet to take.
-func awaited(j *job.Job) []string {
-	ids := []string{}
-	for _, needed := range j.Work.After {
-		if needed.Head == "" {
-			ids = append(ids, needed.ID)
-		}
-	}
-	return ids
-}
-
 // doing says what an active job is doing, or why it waits.
 func doing(j *job.Job, ids shortIDs, now time.Time) string {
 	if j.CancelRequested {
 		return "stopping"
 	}
 	activity := Clean(j.Progress.Activity)
-	switch phaseOf(j) {
+	switch j.Phase() {
 	case job.AwaitingSlot:
 		return inLine(j.Position)
 	case job.AwaitingJobs:
-		return "waits for " + cmp.Or(job.Few(ids.all(awaited(j))), "other jobs")
+		return "waits for " + cmp.Or(job.Few(ids.all(j.Awaited())), "other jobs")
 	case job.AwaitingQuota:
 		if j.HeldUntil.IsZero() {
 			return "waits for quota"

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 var runStep = step{"Start a job", "sub-agy run --plan PLAN.md"}
@@ -24,7 +25,7 @@ func followSteps(id string) []step {
 
 // stepsAfter suggests what to do about a result. It offers a merge only for
 // finished work on a branch of its own that did not fail and would go in cleanly.
-func stepsAfter(r *job.Result) []step {
+func stepsAfter(r *reply.Result) []step {
 	id, merge, verdict := alone.of(r.JobID), orZero(r.Merge), orZero(r.Verdict)
 	var steps []step
 	if r.FileCount > 0 {
@@ -52,7 +53,7 @@ func isBlocked(p job.Problem) bool { return p.Kind == job.Blocked }
 
 // mergeCommand names the commit itself when nothing is known of the branch,
 // which may have moved on since this round or been deleted.
-func mergeCommand(r *job.Result) string {
+func mergeCommand(r *reply.Result) string {
 	if r.Merge == nil || r.Moved {
 		return "git merge " + cmp.Or(shortSHA(orZero(r.Head)), *r.Branch)
 	}

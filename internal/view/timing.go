@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 const (
@@ -19,8 +20,8 @@ const (
 )
 
 // Timing draws where the time of each of a job's rounds went.
-func (v *View) Timing(t *job.JobTiming) error {
-	return v.show(job.JobTiming{JobID: t.JobID, Rounds: timingsOf(t.Rounds)}, func(p *page) {
+func (v *View) Timing(t *reply.JobTiming) error {
+	return v.show(reply.JobTiming{JobID: t.JobID, Rounds: timingsOf(t.Rounds)}, func(p *page) {
 		p.text(bold.of(t.JobID))
 		if len(t.Rounds) == 0 {
 			p.text(plain.of(noTimings))
@@ -55,14 +56,14 @@ func (p *page) segment(name job.Segment, ms *int64, total int64) {
 }
 
 // TimingHistory draws a bar for each round, in the order given.
-func (v *View) TimingHistory(r []job.RoundTiming) error {
+func (v *View) TimingHistory(r []reply.RoundTiming) error {
 	return v.show(timingsOf(r), func(p *page) {
 		if len(r) == 0 {
 			p.text(plain.of(noTimings))
 			return
 		}
-		ids := shorten(r, func(r job.RoundTiming) string { return r.JobID })
-		slowest := slices.MaxFunc(r, func(a, b job.RoundTiming) int { return cmp.Compare(a.TotalMS, b.TotalMS) })
+		ids := shorten(r, func(r reply.RoundTiming) string { return r.JobID })
+		slowest := slices.MaxFunc(r, func(a, b reply.RoundTiming) int { return cmp.Compare(a.TotalMS, b.TotalMS) })
 		cols := []column{
 			{title: "ID"},
 			{title: "ROUND", right: true, spare: 1},
@@ -72,7 +73,7 @@ func (v *View) TimingHistory(r []job.RoundTiming) error {
 			{title: "TOTAL", right: true},
 			{},
 		}
-		newTable(p, cols, r, func(r job.RoundTiming, row []span) []span {
+		newTable(p, cols, r, func(r reply.RoundTiming, row []span) []span {
 			return append(row, bold.of(ids.of(r.JobID)), plain.of(strconv.Itoa(r.Round)), plain.of(string(r.Kind)),
 				dim.of(ago(r.FinishedAt, p.now)), figure(r.TokensPerSecond, rate), plain.of(millis(float64(r.TotalMS))),
 				cyan.of(bar(float64(r.TotalMS)/float64(slowest.TotalMS), min(p.width/4, maxBar))))
@@ -82,7 +83,7 @@ func (v *View) TimingHistory(r []job.RoundTiming) error {
 }
 
 // TimingStats prints percentiles, with a bar for each median.
-func (v *View) TimingStats(s *job.TimingStats) error {
+func (v *View) TimingStats(s *reply.TimingStats) error {
 	return v.show(s, func(p *page) {
 		if s.Rounds == 0 {
 			p.text(plain.of(noTimings))
@@ -90,7 +91,7 @@ func (v *View) TimingStats(s *job.TimingStats) error {
 		}
 		type measured struct {
 			name   string
-			values job.Percentiles
+			values reply.Percentiles
 			format func(float64) string
 			whole  float64 // what a full bar stands for; 0 for no bar
 		}

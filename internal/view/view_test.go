@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 func TestDetectOnAPipe(t *testing.T) {
@@ -62,18 +63,18 @@ func TestStreams(t *testing.T) {
 func TestMergeIsOfferedOnlyWhenSensible(t *testing.T) {
 	merge := "git merge agy/" + id("ff66")
 	for name, c := range map[string]struct {
-		change func(*job.Result)
+		change func(*reply.Result)
 		want   string // the one command about merging
 	}{
-		"pass":       {func(*job.Result) {}, merge},
-		"unverified": {func(r *job.Result) { r.Verdict = new(job.Unverified) }, merge},
-		"blocked":    {func(r *job.Result) { r.Verdict, r.Problems = new(job.Unverified), []job.Problem{{Kind: job.Blocked}} }, ""},
-		"fail":       {func(r *job.Result) { r.Verdict = new(job.Fail) }, ""},
-		"cancelled":  {func(r *job.Result) { r.State, r.Verdict = job.Cancelled, nil }, ""},
-		"in place":   {func(r *job.Result) { r.Mode = job.InPlace }, ""},
-		"conflict":   {func(r *job.Result) { r.Merge.Clean = false }, "sub-agy sync ff66"},
-		"merged":     {func(r *job.Result) { r.Merge.Merged = true }, "sub-agy cleanup ff66"},
-		"old round":  {func(r *job.Result) { r.Merge = nil }, "git merge 0123456789ab"},
+		"pass":       {func(*reply.Result) {}, merge},
+		"unverified": {func(r *reply.Result) { r.Verdict = new(job.Unverified) }, merge},
+		"blocked":    {func(r *reply.Result) { r.Verdict, r.Problems = new(job.Unverified), []job.Problem{{Kind: job.Blocked}} }, ""},
+		"fail":       {func(r *reply.Result) { r.Verdict = new(job.Fail) }, ""},
+		"cancelled":  {func(r *reply.Result) { r.State, r.Verdict = job.Cancelled, nil }, ""},
+		"in place":   {func(r *reply.Result) { r.Mode = job.InPlace }, ""},
+		"conflict":   {func(r *reply.Result) { r.Merge.Clean = false }, "sub-agy sync ff66"},
+		"merged":     {func(r *reply.Result) { r.Merge.Merged = true }, "sub-agy cleanup ff66"},
+		"old round":  {func(r *reply.Result) { r.Merge = nil }, "git merge 0123456789ab"},
 	} {
 		r := honest.passed()
 		c.change(r)
@@ -91,7 +92,7 @@ func TestMergeIsOfferedOnlyWhenSensible(t *testing.T) {
 
 func TestActiveJobHidesItsLastVerdict(t *testing.T) {
 	j := honest.job("aa11", "", job.Queued, job.Progress{Verdict: job.Pass, Failure: honest.failure()})
-	if g := gistOf(j); g.Verdict != nil || g.Failure != nil || badgeOf(j).text != "○ queued" {
+	if g := reply.NewCancelled(j); g.Verdict != nil || g.Failure != nil || badgeOf(j).text != "○ queued" {
 		t.Errorf("got %+v, %q", g, badgeOf(j).text)
 	}
 }

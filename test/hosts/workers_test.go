@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 // eachWorker runs a test with each real agent. The plugins are installed too,
@@ -46,7 +47,7 @@ func TestWorkerRepairsItsPlan(t *testing.T) {
 		b.deliver(report)
 
 		id := find(t, run.wait(), jobID)[0]
-		result := decode[job.Result](t, b.run("sub-agy", "result", id))
+		result := decode[reply.Result](t, b.run("sub-agy", "result", id))
 		if len(result.Rounds) != 2 || *result.Rounds[0].Verdict != job.Fail || result.Rounds[1].Cause != job.CauseRepair ||
 			*result.Verdict != job.Pass || !result.ContractOK {
 			t.Errorf("want a failed round, then a repair that passes: %s", encode(result))
@@ -97,7 +98,7 @@ func TestWorkerReviews(t *testing.T) {
 		review := b.start(subAgy("review", agent, "--json")...)
 		contains(t, b.hear(), "+A project about narwhals.")
 		b.deliver(wrongAnimal)
-		got := decode[job.Result](t, review.wait()).Review
+		got := decode[reply.Result](t, review.wait()).Review
 		if got == nil || got.Verdict != job.NeedsAttention || len(got.Findings) != 1 || !got.Findings[0].LocationOK {
 			t.Errorf("the review is %s", encode(got))
 		}

@@ -1,14 +1,15 @@
-package job
+package reply
 
 import (
 	"cmp"
 	"encoding/json"
 	"time"
+
+	"subagy/internal/job"
 )
 
 // Limits that keep a Result small enough for a planner's context.
 const (
-	maxSummary  = 500
 	maxResponse = 8000
 	maxReport   = 32 << 10
 	maxFiles    = 500
@@ -16,24 +17,24 @@ const (
 
 // Result is what `result` prints: schemas/result.json.
 type Result struct {
-	JobID string `json:"job_id"`
-	Kind  Kind   `json:"kind"`
-	Title string `json:"title"`
-	Agent string `json:"agent"`
-	State State  `json:"state"`
-	Round int    `json:"round"`
+	JobID string    `json:"job_id"`
+	Kind  job.Kind  `json:"kind"`
+	Title string    `json:"title"`
+	Agent string    `json:"agent"`
+	State job.State `json:"state"`
+	Round int       `json:"round"`
 
-	Verdict     *Verdict  `json:"verdict"`
-	Problems    []Problem `json:"problems"`
-	Failure     *Failure  `json:"failure"`
-	Checks      []Check   `json:"checks"`
-	Tests       *Tests    `json:"-"`
-	TestsPassed *bool     `json:"tests_passed"`
-	Files       []string  `json:"files_changed_git"`
-	FileCount   int       `json:"files_changed_count"` // Files holds the first 500
-	DiffStat    string    `json:"diff_stat"`
-	Merge       *Merge    `json:"merge"`
-	Notes       []string  `json:"notes"`
+	Verdict     *job.Verdict  `json:"verdict"`
+	Problems    []job.Problem `json:"problems"`
+	Failure     *job.Failure  `json:"failure"`
+	Checks      []job.Check   `json:"checks"`
+	Tests       *job.Tests    `json:"-"`
+	TestsPassed *bool         `json:"tests_passed"`
+	Files       []string      `json:"files_changed_git"`
+	FileCount   int           `json:"files_changed_count"` // Files holds the first 500
+	DiffStat    string        `json:"diff_stat"`
+	Merge       *Merge        `json:"merge"`
+	Notes       []string      `json:"notes"`
 
 	Scope       []string `json:"scope"`
 	Acceptance  []string `json:"acceptance"`
@@ -44,8 +45,8 @@ type Result struct {
 	Structured   json.RawMessage `json:"structured_output"`
 	ContractOK   bool            `json:"contract_ok"`
 	Response     string          `json:"response_text"`
-	Review       *Review         `json:"review,omitempty"`
-	Usage        *Usage          `json:"usage"`
+	Review       *job.Review     `json:"review,omitempty"`
+	Usage        *job.Usage      `json:"usage"`
 	Conversation *string         `json:"conversation_id"`
 	Seconds      float64         `json:"duration_seconds"`
 	Turns        int             `json:"num_turns"`
@@ -61,10 +62,10 @@ type Result struct {
 	FinishedAt *time.Time  `json:"finished_at"`
 	EventsPath string      `json:"events_path,omitempty"`
 
-	Mode   Mode    `json:"-"`
-	Good   bool    `json:"-"` // as Job.Good, if this is the last round
-	Moved  bool    `json:"-"` // the branch's tip is no longer Head
-	Report *Report `json:"-"` // Structured, if it is valid
+	Mode   job.Mode    `json:"-"`
+	Good   bool        `json:"-"` // as Job.Good, if this is the last round
+	Moved  bool        `json:"-"` // the branch's tip is no longer Head
+	Report *job.Report `json:"-"` // Structured, if it is valid
 }
 
 // Merge tells how a job's branch stands against the branch it started from.
@@ -78,11 +79,11 @@ type Merge struct {
 
 // RoundGist is a round's line in a Result.
 type RoundGist struct {
-	Number  int      `json:"number"`
-	Cause   Cause    `json:"cause"`
-	State   State    `json:"state"`
-	Verdict *Verdict `json:"verdict"`
-	Tokens  *Tokens  `json:"tokens"`
+	Number  int          `json:"number"`
+	Cause   job.Cause    `json:"cause"`
+	State   job.State    `json:"state"`
+	Verdict *job.Verdict `json:"verdict"`
+	Tokens  *Tokens      `json:"tokens"`
 }
 
 // Tokens is Usage in short.
@@ -92,8 +93,8 @@ type Tokens struct {
 	Total  int64 `json:"total"`
 }
 
-// Tokens returns nil when the usage is not known.
-func (u *Usage) Tokens() *Tokens {
+// tokensOf returns nil when the usage is not known.
+func tokensOf(u *job.Usage) *Tokens {
 	if u == nil {
 		return nil
 	}
@@ -101,50 +102,39 @@ func (u *Usage) Tokens() *Tokens {
 }
 
 // NewResult describes the last of rounds. Merge is left for the caller.
-func NewResult(j *Job, spec *Spec, rounds []Round) *Result {
+func NewResult(j *job.Job, spec *job.Spec, rounds []job.Round) *Result {
 	last := &rounds[len(rounds)-1]
 	answer, judged := &last.Answer, &last.Judgement
 	r := &Result{
 		JobID: j.ID, Kind: j.Kind, Title: j.Title, Agent: j.Agent, Mode: j.Mode, Good: j.Good(),
-		State: last.State, Round: last.Number, FinishedAt: OrNull(last.FinishedAt),
-		Verdict: OrNull(judged.Verdict), Problems: OrEmpty(judged.Problems), Failure: last.Failure,
-		Checks: OrEmpty(judged.Checks), Tests: judged.Tests, TestsPassed: judged.TestsPassed,
-		Files: OrEmpty(last.Files[:min(len(last.Files), maxFiles)]), FileCount: len(last.Files),
-		DiffStat: last.DiffStat, Notes: OrEmpty(last.Notes),
-		Scope: OrEmpty(spec.Plan.Scope), Acceptance: OrEmpty(spec.Plan.Acceptance), Constraints: OrEmpty(spec.Plan.Constraints),
+		State: last.State, Round: last.Number, FinishedAt: job.OrNull(last.FinishedAt),
+		Verdict: job.OrNull(judged.Verdict), Problems: job.OrEmpty(judged.Problems), Failure: last.Failure,
+		Checks: job.OrEmpty(judged.Checks), Tests: judged.Tests, TestsPassed: judged.TestsPassed,
+		Files: job.OrEmpty(last.Files[:min(len(last.Files), maxFiles)]), FileCount: len(last.Files),
+		DiffStat: last.DiffStat, Notes: job.OrEmpty(last.Notes),
+		Scope: job.OrEmpty(spec.Plan.Scope), Acceptance: job.OrEmpty(spec.Plan.Acceptance), Constraints: job.OrEmpty(spec.Plan.Constraints),
 		AgentStatus: cmp.Or(answer.Status, "UNKNOWN"), Summary: last.Summary(),
 		Report: judged.Report, ContractOK: judged.Report != nil || last.Review != nil,
-		Response: answer.Text, Review: last.Review, Conversation: OrNull(answer.Conversation),
+		Response: answer.Text, Review: last.Review, Conversation: job.OrNull(answer.Conversation),
 		Seconds: answer.Seconds, Turns: answer.Turns, Attempts: last.Attempts,
 		Recovered: answer.Recovered, FalseError: answer.FalseError,
 	}
-	if j.Mode != ReadOnly { // there the words are the work
-		r.Response = Clip(r.Response, maxResponse)
+	if j.Mode != job.ReadOnly { // there the words are the work
+		r.Response = job.Clip(r.Response, maxResponse)
 	}
 	if n := len(answer.Structured); n > 0 && n <= maxReport && answer.Structured[0] == '{' {
 		r.Structured = answer.Structured
 	}
-	if j.Mode == InWorktree {
-		r.Worktree, r.Branch = OrNull(j.Work.Worktree), OrNull(j.Work.Branch)
-		r.Base, r.Head = OrNull(cmp.Or(last.Base, j.Work.Base)), OrNull(cmp.Or(last.Head, j.Work.Head))
+	if j.Mode == job.InWorktree {
+		r.Worktree, r.Branch = job.OrNull(j.Work.Worktree), job.OrNull(j.Work.Branch)
+		r.Base, r.Head = job.OrNull(cmp.Or(last.Base, j.Work.Base)), job.OrNull(cmp.Or(last.Head, j.Work.Head))
 	}
 	for i := range rounds {
 		round := &rounds[i]
 		r.Usage = r.Usage.Plus(round.Answer.Usage)
 		r.Rounds = append(r.Rounds, RoundGist{
-			round.Number, round.Cause, round.State, OrNull(round.Judgement.Verdict), round.Answer.Usage.Tokens(),
+			round.Number, round.Cause, round.State, job.OrNull(round.Judgement.Verdict), tokensOf(round.Answer.Usage),
 		})
 	}
 	return r
-}
-
-// Summary is the agent's own summary of the round, or else the start of its words.
-func (r *Round) Summary() string {
-	switch {
-	case r.Judgement.Report != nil:
-		return Clip(r.Judgement.Report.Summary, 4*maxSummary)
-	case r.Review != nil:
-		return Clip(r.Review.Summary, 4*maxSummary)
-	}
-	return Clip(r.Answer.Text, maxSummary)
 }

@@ -1,25 +1,30 @@
-package job
+// Package reply holds the JSON that commands print. Scripts rely on its names.
+package reply
 
-import "time"
+import (
+	"time"
+
+	"subagy/internal/job"
+)
 
 // Receipt is what `run`, `feedback`, `retry` and `sync` print for a job they queued.
 type Receipt struct {
-	JobID     string   `json:"job_id"`
-	Title     string   `json:"title"`
-	State     State    `json:"state"`
-	Round     int      `json:"round"`
-	Position  *int     `json:"queue_position"`
-	After     []string `json:"after"`
-	Worktree  *string  `json:"worktree"`
-	Branch    *string  `json:"branch"`
-	Base      *string  `json:"base_sha"`
-	EventsLog string   `json:"events_log"`
-	Warnings  []string `json:"warnings"`
+	JobID     string    `json:"job_id"`
+	Title     string    `json:"title"`
+	State     job.State `json:"state"`
+	Round     int       `json:"round"`
+	Position  *int      `json:"queue_position"`
+	After     []string  `json:"after"`
+	Worktree  *string   `json:"worktree"`
+	Branch    *string   `json:"branch"`
+	Base      *string   `json:"base_sha"`
+	EventsLog string    `json:"events_log"`
+	Warnings  []string  `json:"warnings"`
 }
 
 // DryRun is what `run --dry-run` prints for a plan.
 type DryRun struct {
-	Plan     Plan     `json:"plan"`
+	Plan     job.Plan `json:"plan"`
 	Warnings []string `json:"warnings"`
 }
 
@@ -61,9 +66,9 @@ type Clash struct {
 
 // Combined is how the jobs' checks fare on all of Jobs merged together.
 type Combined struct {
-	Jobs    []string `json:"jobs"`
-	Verdict Verdict  `json:"verdict"`
-	Checks  []Check  `json:"checks"`
+	Jobs    []string    `json:"jobs"`
+	Verdict job.Verdict `json:"verdict"`
+	Checks  []job.Check `json:"checks"`
 }
 
 // Quota is what `quota` prints.

@@ -1,17 +1,14 @@
-package view
+package reply
 
 import (
-	"slices"
 	"time"
 
 	"subagy/internal/job"
 )
 
-// This file is the JSON of status, list, watch, pending and cancel. Scripts
-// rely on its names, down to which commands say "id" and which "job_id".
-
-// gist is what every one of those commands says of a job.
+// gist is what status, list, watch, pending and cancel all say of a job.
 type gist struct {
+	JobID   string       `json:"job_id"`
 	Title   string       `json:"title"`
 	Kind    job.Kind     `json:"kind"`
 	State   job.State    `json:"state"`
@@ -34,7 +31,8 @@ type waiting struct {
 	Jobs   []string   `json:"jobs"`
 }
 
-type listShape struct {
+// Listed is a job as `list` prints it.
+type Listed struct {
 	ID string `json:"id"`
 	gist
 	Elapsed   *float64 `json:"elapsed"`
@@ -42,34 +40,36 @@ type listShape struct {
 	Cleaned   bool     `json:"cleaned"`
 }
 
-type statusesShape struct {
-	listShape
+// Status is a job as `status` prints it among others.
+type Status struct {
+	Listed
 	news
-	LastEventAt *time.Time  `json:"last_event_at"`
-	Tokens      *job.Tokens `json:"tokens"`
-	Summary     *string     `json:"summary"`
+	LastEventAt *time.Time `json:"last_event_at"`
+	Tokens      *Tokens    `json:"tokens"`
+	Summary     *string    `json:"summary"`
 }
 
-type statusShape struct {
-	statusesShape
+// OneStatus is what `status ID` prints.
+type OneStatus struct {
+	Status
 	AgentStatus *string `json:"agy_status"`
 }
 
-type cancelShape struct {
-	JobID string `json:"job_id"`
+// Cancelled is a job as `cancel` prints it.
+type Cancelled struct {
 	gist
 }
 
-type pendingShape struct {
-	JobID string `json:"job_id"`
+// Pending is a job as `pending` prints it.
+type Pending struct {
 	gist
 	FinishedAt *time.Time `json:"finished_at"`
 	Summary    string     `json:"summary"`
 	Project    string     `json:"project,omitempty"`
 }
 
-type watchShape struct {
-	JobID string `json:"job_id"`
+// Watch is a job as `watch` prints it.
+type Watch struct {
 	gist
 	news
 	Problems    []job.Problem `json:"problems"`
@@ -78,7 +78,7 @@ type watchShape struct {
 	ContractOK  bool          `json:"contract_ok"`
 	TestsPassed *bool         `json:"tests_passed"`
 	Elapsed     *float64      `json:"elapsed_seconds"`
-	Tokens      *job.Tokens   `json:"tokens"`
+	Tokens      *Tokens       `json:"tokens"`
 	DiffStat    string        `json:"diff_stat"`
 	ResultPath  string        `json:"result_path"`
 	EventsPath  string        `json:"events_path"`
@@ -90,12 +90,12 @@ const maxStatusSummary, maxPendingSummary = 200, 120
 
 // gistOf leaves out what an earlier round left in an active job's progress.
 func gistOf(j *job.Job) gist {
-	g := gist{Title: j.Title, Kind: j.Kind, State: j.State, Round: j.Round}
+	g := gist{JobID: j.ID, Title: j.Title, Kind: j.Kind, State: j.State, Round: j.Round}
 	if j.State == job.Done && j.Progress.Verdict != "" {
 		g.Verdict = &j.Progress.Verdict
 	}
 	if !j.State.Active() {
-		g.Failure = failureOf(j.Progress.Failure)
+		g.Failure = FailureOf(j.Progress.Failure)
 	}
 	return g
 }
@@ -104,45 +104,49 @@ func newsOf(j *job.Job) news {
 	if !j.State.Active() {
 		return news{}
 	}
-	n := news{Phase: job.OrNull(phaseOf(j))}
+	n := news{Phase: job.OrNull(j.Phase())}
 	if j.State == job.Running {
 		n.Activity = job.OrNull(j.Progress.Activity)
 		return n
 	}
-	n.Position, n.Waiting = job.OrNull(j.Position), &waiting{Reason: phaseOf(j), Jobs: []string{}}
+	n.Position, n.Waiting = job.OrNull(j.Position), &waiting{Reason: j.Phase(), Jobs: []string{}}
 	switch n.Waiting.Reason {
 	case job.AwaitingQuota:
 		n.Waiting.Until = utc(j.HeldUntil)
 	case job.AwaitingJobs:
-		n.Waiting.Jobs = awaited(j)
+		n.Waiting.Jobs = j.Awaited()
 	}
 	return n
 }
 
-func listOf(j *job.Job, now time.Time) listShape {
-	return listShape{j.ID, gistOf(j), seconds(j, now), j.Harvested, j.Cleaned}
+// NewListed describes the job.
+func NewListed(j *job.Job, now time.Time) Listed {
+	return Listed{j.ID, gistOf(j), seconds(j, now), j.Harvested, j.Cleaned}
 }
 
-func statusesOf(j *job.Job, now time.Time) statusesShape {
-	return statusesShape{
-		listOf(j, now), newsOf(j), utc(j.Progress.LastEventAt), j.Progress.Usage.Tokens(),
+// NewStatus describes the job.
+func NewStatus(j *job.Job, now time.Time) Status {
+	return Status{
+		NewListed(j, now), newsOf(j), utc(j.Progress.LastEventAt), tokensOf(j.Progress.Usage),
 		job.OrNull(job.Clip(j.Progress.Summary, maxStatusSummary)),
 	}
 }
 
-func pendingOf(j *job.Job, withProject bool) pendingShape {
-	s := pendingShape{j.ID, gistOf(j), utc(j.FinishedAt), job.Clip(j.Progress.Summary, maxPendingSummary), ""}
+// NewPending describes the job.
+func NewPending(j *job.Job, withProject bool) Pending {
+	s := Pending{gistOf(j), utc(j.FinishedAt), job.Clip(j.Progress.Summary, maxPendingSummary), ""}
 	if withProject {
 		s.Project = j.Root
 	}
 	return s
 }
 
-func watchOf(w Watched, now time.Time) watchShape {
+// NewWatch describes the job.
+func NewWatch(w Watched, now time.Time) Watch {
 	j := w.Job
-	s := watchShape{
-		JobID: j.ID, gist: gistOf(j), news: newsOf(j), Problems: []job.Problem{},
-		Elapsed: seconds(j, now), Tokens: j.Progress.Usage.Tokens(),
+	s := Watch{
+		gist: gistOf(j), news: newsOf(j), Problems: []job.Problem{},
+		Elapsed: seconds(j, now), Tokens: tokensOf(j.Progress.Usage),
 		ResultPath: w.ResultPath, EventsPath: w.EventsPath,
 	}
 	if j.Mode == job.InWorktree {
@@ -164,43 +168,29 @@ func seconds(j *job.Job, now time.Time) *float64 {
 	return new(float64(max(d.Milliseconds(), 0)) / 1000)
 }
 
-// The shapes that package job defines are printed as they are, with their times in UTC.
-
-func failureOf(f *job.Failure) *job.Failure {
-	if f == nil {
-		return nil
+// FailureOf gives a failure its time in UTC.
+func FailureOf(f *job.Failure) *job.Failure {
+	if f == nil || f.ResetsAt == nil {
+		return f
 	}
 	shape := *f
-	shape.ResetsAt = utc(orZero(f.ResetsAt))
+	shape.ResetsAt = utc(*f.ResetsAt)
 	return &shape
-}
-
-func resultOf(r *job.Result) *job.Result {
-	shape := *r
-	shape.FinishedAt, shape.Failure = utc(orZero(r.FinishedAt)), failureOf(r.Failure)
-	return &shape
-}
-
-func timingsOf(rounds []job.RoundTiming) []job.RoundTiming {
-	shape := []job.RoundTiming{}
-	for _, r := range rounds {
-		r.FinishedAt, r.Models = r.FinishedAt.UTC(), job.OrEmpty(r.Models)
-		shape = append(shape, r)
-	}
-	return shape
-}
-
-func quotaOf(q *job.Quota) job.Quota {
-	shape := *q
-	shape.Groups = []job.QuotaGroup{}
-	for _, group := range q.Groups {
-		group.Buckets = job.OrEmpty(slices.Clone(group.Buckets))
-		for i, b := range group.Buckets {
-			group.Buckets[i].ResetTime = utc(orZero(b.ResetTime))
-		}
-		shape.Groups = append(shape.Groups, group)
-	}
-	return shape
 }
 
 func utc(t time.Time) *time.Time { return job.OrNull(t.UTC()) }
+
+// Watched is a job as `watch` leaves it.
+type Watched struct {
+	Job                    *job.Job
+	Round                  *job.Round // nil until the current round is final
+	ResultPath, EventsPath string
+}
+
+// NewOneStatus describes the job.
+func NewOneStatus(j *job.Job, now time.Time) OneStatus {
+	return OneStatus{NewStatus(j, now), job.OrNull(j.Progress.AgentStatus)}
+}
+
+// NewCancelled describes the job.
+func NewCancelled(j *job.Job) Cancelled { return Cancelled{gistOf(j)} }

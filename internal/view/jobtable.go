@@ -14,14 +14,14 @@ import (
 // quietAfter is how long a running job is silent before that is worth a glance.
 const quietAfter = 2 * time.Minute
 
-// roster is the table of jobs that status, list, pending and watch share.
-type roster struct {
+// jobTable is the table of jobs that status, list, pending and watch share.
+type jobTable struct {
 	*table[*job.Job]
 	ids shortIDs
 }
 
-// newRoster measures the jobs. With history it also tells each one's kind and age.
-func newRoster(p *page, jobs []*job.Job, ids shortIDs, history bool) roster {
+// newJobTable measures the jobs. With history it also tells each one's kind and age.
+func newJobTable(p *page, jobs []*job.Job, ids shortIDs, history bool) jobTable {
 	cols := []column{
 		{title: "ID"},
 		{title: "STATE"},
@@ -31,7 +31,7 @@ func newRoster(p *page, jobs []*job.Job, ids shortIDs, history bool) roster {
 		{title: "TOKENS", right: true, spare: 3},
 		{title: "CREATED", right: true, spare: 2},
 	}
-	return roster{ids: ids, table: newTable(p, cols, jobs, func(j *job.Job, row []span) []span {
+	return jobTable{ids: ids, table: newTable(p, cols, jobs, func(j *job.Job, row []span) []span {
 		title, round, created := j.Title, "", ""
 		if j.Kind != job.KindRun && j.Kind != "" && !strings.HasPrefix(strings.ToLower(title), string(j.Kind)) {
 			title = string(j.Kind) + ": " + title
@@ -55,25 +55,25 @@ func elapsed(j *job.Job, now time.Time) string {
 }
 
 // detailed prints every job with its details.
-func (r roster) detailed(jobs []*job.Job) {
+func (r jobTable) detailed(jobs []*job.Job) {
 	r.header()
 	for _, j := range jobs {
 		r.entry(j, r.details(j))
 	}
 }
 
-func (r roster) entry(j *job.Job, details [][]span) {
+func (r jobTable) entry(j *job.Job, details [][]span) {
 	r.print(j)
 	for _, line := range details {
 		r.p.line(append([]span{plain.of(spaces(r.indent()))}, line...)...)
 	}
 }
 
-func (r roster) indent() int { return r.cols[0].width + gutter }
+func (r jobTable) indent() int { return r.cols[0].width + gutter }
 
 // details are the lines under a job's row: what it is doing or what went
 // wrong, and its checks.
-func (r roster) details(j *job.Job) [][]span {
+func (r jobTable) details(j *job.Job) [][]span {
 	var lines [][]span
 	if j.State.Active() {
 		silence := dim.of("")
@@ -94,7 +94,7 @@ func (r roster) details(j *job.Job) [][]span {
 }
 
 // checks names each check if there is room, and else counts those that passed.
-func (r roster) checks(ticks []job.Tick) []span {
+func (r jobTable) checks(ticks []job.Tick) []span {
 	var all, failed []span
 	width, passed := r.indent()-gutter, 0
 	for _, t := range ticks {
