@@ -27,6 +27,8 @@ type Agent struct {
 	Backend
 	Name string
 	Path string // absolute
+
+	theirs bool // it is from the user's config
 }
 
 // Needs is what a program must be given beyond what every command gets.
@@ -34,7 +36,7 @@ type Needs struct {
 	Env   []string // variables to pass on: names, or PREFIX_*
 	Dirs  []string // absolute folders that it must write; made if missing
 	Files []string // absolute files that it must write, if they exist
-	Reads []string // absolute paths of credentials that it must read, which the sandbox otherwise hides
+	Reads []string // absolute paths that it must read: its settings, instructions and credentials
 }
 
 // Request asks for one attempt.
@@ -70,6 +72,17 @@ type Stream interface {
 	Line([]byte) []job.Event
 	// End is called once, after the last line.
 	End(Exit) Outcome
+}
+
+// Dialogue is a Stream that also writes to the program, in place of Launch.Stdin.
+// No two of its methods may run at once.
+type Dialogue interface {
+	Stream
+	// Replies hands over what is to be written next: at the start, and after each
+	// call of another method. With last, the program's stdin is then to be closed.
+	Replies() (lines []byte, last bool)
+	// Cancel asks the program to end its turn, and reports whether one was under way.
+	Cancel() bool
 }
 
 // Exit is how the program's process ended.

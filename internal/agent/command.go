@@ -8,6 +8,9 @@ import (
 	"subagy/internal/job"
 )
 
+// readOnlyEnv tells a program of the user's own that the job may only read.
+const readOnlyEnv = "SUB_AGY_READ_ONLY=1"
+
 // command is the adapter for a program under [agents.NAME]. It gets the prompt
 // on stdin, answers with the last JSON line of stdout, and keeps no conversation.
 type command struct {
@@ -38,7 +41,7 @@ func (c command) Begin(req Request) (Launch, Stream, error) {
 	}
 	env := []string{"SUB_AGY_MODEL=" + req.Model, "SUB_AGY_EFFORT=" + req.Effort}
 	if req.ReadOnly {
-		env = append(env, "SUB_AGY_READ_ONLY=1")
+		env = append(env, readOnlyEnv)
 	}
 	return Launch{Args: c.args, Env: env, Stdin: prompt}, c.stream(req), nil
 }

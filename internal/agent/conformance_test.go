@@ -20,6 +20,7 @@ type subject struct {
 	Backend
 	work, failure string
 	converses     bool // it has conversations, tool calls and token counts
+	acp           bool // what the others are told by flags and tell by exiting goes over the protocol
 }
 
 const narration = "The quota reached 401."
@@ -32,7 +33,11 @@ func TestConformance(t *testing.T) {
 	}
 	for name, b := range backends {
 		path := "testdata/streams/" + name
-		s := subject{b, read(t, path+"-work.jsonl"), read(t, path+"-error.jsonl"), name != "command"}
+		_, acp := b.(acpAgent)
+		if acp {
+			path = "testdata/streams/acp"
+		}
+		s := subject{b, read(t, path+"-work.jsonl"), read(t, path+"-error.jsonl"), name != "command", acp}
 		for rule, test := range rules {
 			t.Run(name+"/"+rule, func(t *testing.T) { test(t, s) })
 		}
@@ -86,7 +91,11 @@ func conformFailures(t *testing.T, s subject) {
 		contains(t, a.Failure.Message, problem)
 		equal(t, "has a reset time", a.Failure.ResetsAt != nil, want == job.QuotaSpent)
 	}
-	replay(t, s, withReport(), s.work, Exit{Code: 1}).expect(t, job.AgentFailed, false)
+	afterAnswer := job.AgentFailed
+	if s.acp {
+		afterAnswer = ""
+	}
+	replay(t, s, withReport(), s.work, Exit{Code: 1}).expect(t, afterAnswer, false)
 	replay(t, s, withReport(), "", Exit{Code: 127}).expect(t, job.NotInstalled, false)
 }
 
@@ -128,23 +137,30 @@ func conformPlain(t *testing.T, s subject) {
 }
 
 // told is everything that a launch tells its program, files included.
-func told(t *testing.T, b Backend, req Request) string {
+func told(t *testing.T, s subject, req Request) string {
 	req.Files = t.TempDir()
-	launch, _ := begin(t, b, req)
-	all := slices.Concat(launch.Args, launch.Env, []string{launch.Stdin})
+	a := replay(t, s, req, s.work, Exit{})
+	all := slices.Concat(a.launch.Args, a.launch.Env, []string{a.launch.Stdin, a.sent})
 	files, _ := os.ReadDir(req.Files)
 	for _, f := range files {
 		all = append(all, read(t, filepath.Join(req.Files, f.Name())))
 	}
-	return strings.Join(all, "\n")
+	return strings.NewReplacer(req.Files, "", `\"`, `"`).Replace(strings.Join(all, "\n"))
 }
 
 func conformLaunch(t *testing.T, s subject) {
 	const prompt = "Do --write 'this' \"now\" \\ $(rm) <b>\n日本語\n"
-	launch, _ := begin(t, s, Request{Prompt: prompt})
-	var wrapped struct{ Message struct{ Content string } }
+	a := replay(t, s, Request{Prompt: prompt}, s.work, Exit{})
+	launch := a.launch
+	var wrapped struct {
+		Message struct{ Content string }
+		Params  struct{ Prompt [1]struct{ Text string } }
+	}
+	if s.acp {
+		launch.Stdin = strings.Split(a.sent, "\n")[2]
+	}
 	if json.Unmarshal([]byte(launch.Stdin), &wrapped) == nil {
-		launch.Stdin = wrapped.Message.Content
+		launch.Stdin = wrapped.Message.Content + wrapped.Params.Prompt[0].Text
 	}
 	equal(t, "stdin", launch.Stdin, prompt)
 	equal(t, "prompt in argv", strings.Contains(strings.Join(launch.Args, " "), "--write"), false)
@@ -152,7 +168,7 @@ func conformLaunch(t *testing.T, s subject) {
 
 	contains(t, told(t, s, withReport()), `"files_changed"`)
 	contains(t, told(t, s, Request{Model: "some-model"}), "some-model")
-	if told(t, s, Request{ReadOnly: true}) == told(t, s, Request{}) {
+	if told(t, s, Request{ReadOnly: true}) == told(t, s, Request{}) || s.acp && !strings.Contains(told(t, s, Request{ReadOnly: true}), `"optionId":"no"`) {
 		t.Error("read-only changes nothing")
 	}
 	equal(t, "no model is valid", s.Validate("", ""), nil)
@@ -166,9 +182,10 @@ func conformResume(t *testing.T, s subject) {
 	req.Conversation = "c-1"
 	a := replay(t, s, req, s.work, Exit{})
 	a.expect(t, "", false)
-	equal(t, "names the conversation", slices.Contains(a.launch.Args, "c-1"), s.converses)
+	equal(t, "names the conversation", slices.Contains(a.launch.Args, "c-1") || strings.Contains(a.sent, `"session/resume"`), s.converses)
 	req.Conversation = "c-0"
-	equal(t, "lost", replay(t, s, req, s.work, Exit{}).Lost, s.converses)
+	other := strings.Replace(s.work, `"id":2,"result"`, `"id":2,"error"`, 1)
+	equal(t, "lost", replay(t, s, req, other, Exit{}).Lost, s.converses)
 	for _, id := range []string{"--yolo", "../other", "a b"} {
 		a := replay(t, s, withReport(), strings.ReplaceAll(s.work, "c-1", id), Exit{})
 		equal(t, "forged id", a.Answer.Conversation, "")
@@ -207,6 +224,7 @@ func FuzzStreams(f *testing.F) {
 		for _, stream := range []Stream{
 			newAgyStream(req), &geminiStream{newRecord(&geminiProgram, req)}, &codexStream{newRecord(&codexProgram, req)},
 			&claudeStream{record: newRecord(&claudeProgram, req)}, newCommand("mine", nil).stream(req),
+			newACPStream(kimiCode.program, req, "Do it."),
 		} {
 			a := feed(stream, stdout, Exit{Code: int(bits >> 6), Stderr: stderr, TimedOut: bits&4 != 0})
 			if _, err := json.Marshal(a.Outcome); err != nil {

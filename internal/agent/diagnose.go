@@ -33,7 +33,7 @@ var signs = sync.OnceValue(func() []sign {
 		of(job.RateLimit, status("429"), `RESOURCE_EXHAUSTED`, `rate.?limit`, `too many requests`),
 		of(job.Auth, status("401"), `UNAUTHENTICATED`, `unauthorized`, `authentication.(required|failed|expired|error)`,
 			`failed to authenticate`, `not (logged|signed) in`, `(log|sign) (back in|in again)`, `api key (not valid|expired)`,
-			`invalid (x-)?api.key`, `API_KEY environment variable`, `missing environment variable`, `auth method (selected|in)`, `set an auth method`),
+			`(invalid|incorrect) (x-)?api.key`, `API_KEY environment variable`, `missing environment variable`, `auth method (selected|in)`, `set an auth method`),
 		of(job.BadModel, `invalid model`, `unknown model`, `model_not_found`, `ModelNotFound`, `issue with the selected model`,
 			`\bmodels?\b.{0,80}((is|was) not found|does not exist|is not supported)`),
 		of(job.Network, status(`5\d\d`), `network (issue|error)`, `waiting for network`, `(?-i:UNAVAILABLE)`, `service unavailable`,

@@ -30,6 +30,9 @@ var builtin = []struct {
 	{&geminiProgram, gemini{}},
 	{&codexProgram, codex{}},
 	{&claudeProgram, claude{}},
+	{openCode.program, openCode},
+	{qwenCode.program, qwenCode},
+	{kimiCode.program, kimiCode},
 }
 
 // Names lists every back end: the built-in ones, then the user's.
@@ -48,9 +51,12 @@ func Names(cfg *config.Config) []string {
 
 // Find returns the named back end and its program's path. It runs nothing.
 func Find(name string, cfg *config.Config) (*Agent, error) {
-	if argv := cfg.Agents[name]; len(argv) > 0 {
-		c := newCommand(name, argv[1:])
-		return locate(c, c.program, argv[0])
+	if theirs := cfg.Agents[name]; len(theirs.Command) > 0 {
+		a, err := findTheirs(name, theirs)
+		if err == nil {
+			a.theirs = true
+		}
+		return a, err
 	}
 	for _, b := range builtin {
 		if b.name != name {
@@ -65,11 +71,29 @@ func Find(name string, cfg *config.Config) (*Agent, error) {
 		Hintf("Use one of %s, or add an [agents.NAME] table to your config.", strings.Join(Names(cfg), ", "))
 }
 
+// findTheirs finds a program of the user's own. One that speaks the protocol and
+// has a built-in program's name, as in `agy acp`, gets that one's state and keys.
+func findTheirs(name string, theirs config.Agent) (*Agent, error) {
+	file, args := theirs.Command[0], theirs.Command[1:]
+	c := newCommand(name, args)
+	if !theirs.ACP {
+		return locate(c, c.program, file)
+	}
+	needs := c.Needs
+	for _, b := range builtin {
+		if b.name == filepath.Base(file) {
+			needs = b.backend.Needs
+		}
+	}
+	a := newACPAgent(name, args, needs)
+	return locate(a, a.program, file)
+}
+
 // locate looks beyond PATH because hosts started from a desktop have a bare one.
 func locate(backend Backend, p *program, file string) (*Agent, error) {
 	places := []string{file}
 	if !strings.Contains(file, "/") {
-		dirs := append(inHome(".local/bin", "bin", ".npm-global/bin", ".bun/bin", ".volta/bin", ".claude/local"),
+		dirs := append(inHome(".local/bin", "bin", ".npm-global/bin", ".bun/bin", ".volta/bin", ".claude/local", ".opencode/bin", ".kimi-code/bin"),
 			"/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin")
 		for _, dir := range dirs {
 			places = append(places, filepath.Join(dir, file))

@@ -22,6 +22,7 @@ func TestMain(m *testing.M) {
 
 var backends = map[string]Backend{
 	"agy": agy{}, "gemini": gemini{}, "codex": codex{}, "claude": claude{}, "command": newCommand("mine", []string{"--go"}),
+	"acp": newACPAgent("mine", []string{"--go"}, command{}.Needs), "opencode": openCode, "qwen": qwenCode, "kimi": kimiCode,
 }
 
 const report = `{"summary":"done","files_changed":["a.txt"],"tests_passed":true}`
@@ -31,6 +32,7 @@ type attempt struct {
 	Outcome
 	launch Launch
 	events []job.Event
+	sent   string // what a Dialogue wrote to the program
 }
 
 func begin(t testing.TB, b Backend, req Request) (Launch, Stream) {
@@ -54,6 +56,10 @@ func feed(stream Stream, stdout string, exit Exit) attempt {
 		line := []byte(strings.TrimSuffix(text, "\n"))
 		a.events = append(a.events, stream.Line(line)...)
 		clear(line)
+	}
+	if d, ok := stream.(Dialogue); ok {
+		sent, _ := d.Replies()
+		a.sent = string(sent)
 	}
 	a.Outcome = stream.End(exit)
 	return a

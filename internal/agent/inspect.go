@@ -58,7 +58,7 @@ func Inspect(ctx context.Context, cfg *config.Config, env func(Needs) []string) 
 			continue
 		}
 		p.Path, p.Found = a.Path, true
-		if _, theirs := a.Backend.(command); theirs {
+		if a.theirs {
 			continue
 		}
 		vars := env(a.Needs())

@@ -24,13 +24,13 @@ func jobError(t *testing.T, err error, code int) string {
 func TestFind(t *testing.T) {
 	home := newHome(t)
 	t.Setenv("PATH", t.TempDir())
-	cfg := &config.Config{Agents: map[string][]string{"mine": {"no-such-program"}}}
+	cfg := &config.Config{Agents: map[string]config.Agent{"mine": {Command: []string{"no-such-program"}}}}
 	a, err := Find("agy", cfg)
 	if err != nil || a.Path != home+"/.local/bin/agy" {
 		t.Fatalf("off PATH: got %v, %v", a, err)
 	}
 	_, err = Find("agi", cfg)
-	contains(t, jobError(t, err, job.ExitUsage), "agy, gemini, codex, claude, mine")
+	contains(t, jobError(t, err, job.ExitUsage), "agy, gemini, codex, claude, opencode, qwen, kimi, mine")
 	_, err = Find("mine", cfg)
 	contains(t, jobError(t, err, job.ExitNoAgent), "no-such-program", "[agents.mine]")
 	_, err = Find("agy", &config.Config{AgyBin: home + "/elsewhere"})
@@ -80,14 +80,14 @@ func TestInspect(t *testing.T) {
 			write(t, home+"/.local/bin/codex", "#!/bin/sh\nsleep 600 &\necho codex-cli 0.177.4\n")
 			write(t, home+"/.local/bin/claude", "#!/bin/sh\necho Node.js v20.1.0 crashed; exit 1\n")
 			write(t, home+"/.local/bin/gemini", "#!/bin/sh\necho 0.72.0\n")
-			in := Inspect(t.Context(), &config.Config{DefaultAgent: c.preferred, Agents: map[string][]string{
-				"gone": {"no-such-program"}, "mine": {"touch", home + "/ran"},
+			in := Inspect(t.Context(), &config.Config{DefaultAgent: c.preferred, Agents: map[string]config.Agent{
+				"gone": {Command: []string{"no-such-program"}}, "mine": {Command: []string{"touch", home + "/ran"}, ACP: true},
 			}}, testEnv)
 
 			equal(t, "login", in.Login, c.login)
 			equal(t, "agy", *in.Agy.Version, c.version)
 			equal(t, "codex", *in.Agents[2].Version, "0.177.4")
-			equal(t, "found", [2]bool{in.Agents[4].Found, in.Agents[5].Found}, [2]bool{false, true})
+			equal(t, "found", [2]bool{in.Agents[7].Found, in.Agents[8].Found}, [2]bool{false, true})
 			equal(t, "auth found", in.AuthFound, true)
 			equal(t, "has issues", len(in.Issues) > 0, c.issue != "")
 			equal(t, "hints", len(in.Hints), len(in.Issues))

@@ -87,24 +87,31 @@ type toolInput struct {
 	URL          string `json:"url"`
 	Path         string `json:"path"`
 	FilePath     string `json:"file_path"`
+	CamelPath    string `json:"filePath"`
 	DirPath      string `json:"dir_path"`
 	AbsolutePath string `json:"AbsolutePath"`
 	TargetFile   string `json:"TargetFile"`
 }
 
+// subject is what the call is about, with a path shown from root.
+func (in toolInput) subject(root string) string {
+	return cmp.Or(in.Command, in.CommandLine, in.Pattern, in.Query, in.URL,
+		strings.TrimPrefix(cmp.Or(in.Path, in.FilePath, in.CamelPath, in.DirPath, in.AbsolutePath, in.TargetFile), root+"/"))
+}
+
+// maxCalls bounds the tool calls that are tracked at once.
+const maxCalls = 1000
+
 // call notes that a tool call has begun, unless that is known.
 func (r *record) call(id, tool string, in toolInput) {
-	const most = 1000
 	id = oneLine(id)
-	if r.calls[id] || len(r.calls) >= most {
+	if r.calls[id] || len(r.calls) >= maxCalls {
 		return
 	}
 	r.calls[id] = true
-	subject := cmp.Or(in.Command, in.CommandLine, in.Pattern, in.Query, in.URL,
-		strings.TrimPrefix(cmp.Or(in.Path, in.FilePath, in.DirPath, in.AbsolutePath, in.TargetFile), r.req.Root+"/"))
 	r.emit(r.words.stop()...)
 	r.words.object = nil // what came before a tool call was not the answer
-	r.emit(job.Event{Kind: job.EventTool, ID: id, Text: oneLine(tool + " " + subject)})
+	r.emit(job.Event{Kind: job.EventTool, ID: id, Text: oneLine(tool + " " + in.subject(r.req.Root))})
 }
 
 // called notes that a tool call has ended, with its error if it had one.

@@ -20,14 +20,20 @@ type Config struct {
 	Escalate []string
 	TreeRoot string // "" is the usual place; see Trees
 
-	AgyBin string              // a name to look up, or an absolute path
-	Agents map[string][]string // the command of each [agents.NAME]
+	AgyBin string // a name to look up, or an absolute path
+	Agents map[string]Agent
 
 	Sandbox         bool
 	SandboxWritable []string // absolute
 	SandboxReadable []string // absolute
 	EnvPass         []string
 	Notify          []string
+}
+
+// Agent is an [agents.NAME] table.
+type Agent struct {
+	Command []string
+	ACP     bool // the program speaks the Agent Client Protocol
 }
 
 // Repo is a repository's .subagy.toml.

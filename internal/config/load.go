@@ -16,7 +16,7 @@ const RepoFile = ".subagy.toml"
 
 var (
 	// BuiltInAgents are the back ends that need no [agents.NAME] table.
-	BuiltInAgents = []string{"agy", "gemini", "codex", "claude"}
+	BuiltInAgents = []string{"agy", "gemini", "codex", "claude", "opencode", "qwen", "kimi"}
 	repoKeys      = []string{"checks", "setup"}
 	userKeys      = []string{
 		"default_agent", "default_model", "default_effort", "default_timeout",
@@ -39,7 +39,7 @@ func Default() *Config {
 		MaxRetries:      1,
 		MaxRepairs:      2,
 		AgyBin:          "agy",
-		Agents:          map[string][]string{},
+		Agents:          map[string]Agent{},
 		Sandbox:         true,
 		SandboxWritable: []string{},
 		EnvPass:         []string{},
@@ -124,7 +124,7 @@ func (c *Config) set(s setting) (err error) {
 }
 
 // setAgent takes [agents], [agents.NAME], or a key under one of them.
-func (c *Config) setAgent(s setting) (err error) {
+func (c *Config) setAgent(s setting) error {
 	last := s.key[len(s.key)-1]
 	switch {
 	case len(s.key) < 3 && s.kind == unstable.Table:
@@ -135,10 +135,14 @@ func (c *Config) setAgent(s setting) (err error) {
 	case len(s.key) < 3:
 		return s.errorf("%s must be a table", s.name()).
 			Hintf(`Write a line [agents.NAME], and under it command = ["my-agent", "--flag"].`)
-	case len(s.key) > 3 || last != "command":
-		return s.unknown(last, []string{"command"})
+	case len(s.key) > 3 || last != "command" && last != "acp":
+		return s.unknown(last, []string{"command", "acp"})
+	case c.Agents[s.key[1]].Command != nil:
+		return s.errorf("the agent %q has both command and acp", s.key[1]).
+			Hintf("Keep acp if the program speaks the Agent Client Protocol, and otherwise command.")
 	}
-	c.Agents[s.key[1]], err = s.command()
+	command, err := s.command()
+	c.Agents[s.key[1]] = Agent{Command: command, ACP: last == "acp"}
 	return err
 }
 
@@ -156,7 +160,7 @@ func (c *Config) checkAgent(s setting) error {
 			return err.Hintf("Did you mean %s?", near)
 		}
 		return err.Hintf("Choose from %s, or define it under [agents.NAME].", strings.Join(known, ", "))
-	case s.key[0] == "agents" && len(s.key) > 1 && len(c.Agents[s.key[1]]) == 0:
+	case s.key[0] == "agents" && len(s.key) > 1 && len(c.Agents[s.key[1]].Command) == 0:
 		return s.errorf("the agent %q has no command", s.key[1]).Hintf(`Give it one: command = ["my-agent", "--flag"]`)
 	}
 	return nil

@@ -52,7 +52,7 @@ sandbox = "off"
 sandbox_writable = ["~", "cache", "/opt/x/"]
 env_pass = "APP_*"
 notify = ["./tell", "", "a/b"]
-agents.other = { command = "other" }
+agents.other = { acp = "other" }
 
 [agents.mine]
 command = ["mine", "--flag"]
@@ -65,7 +65,7 @@ func TestEveryKey(t *testing.T) {
 		DefaultAgent: "mine", DefaultModel: "m", DefaultEffort: "xhigh",
 		QueueTimeout: 90 * time.Minute, CheckTimeout: 90 * time.Second, QuotaWait: 24 * time.Hour,
 		MaxConcurrent: 8, MaxRepairs: 10, AgyBin: "/home/u/bin/agy",
-		Agents:          map[string][]string{"mine": {"mine", "--flag"}, "other": {"other"}},
+		Agents:          map[string]Agent{"mine": {Command: []string{"mine", "--flag"}}, "other": {Command: []string{"other"}, ACP: true}},
 		SandboxWritable: []string{"/home/u", dir + "/cache", "/opt/x"},
 		EnvPass:         []string{"APP_*"}, Notify: []string{dir + "/tell", "", "a/b"},
 	}
@@ -96,34 +96,35 @@ func TestMissingFiles(t *testing.T) {
 
 func TestBadSettings(t *testing.T) {
 	for text, want := range map[string]string{
-		"\ndefault_timeout = 30":           `config.toml, line 2: default_timeout: "30" has no unit`,
-		"default_timeout = 30m":            "line 1: not valid TOML",
-		"sandbox =\u00a0'on'":              "no-break space",
-		"max_retries = 1\nmax_retries = 2": "line 2: not valid TOML",
-		"quota_wait = '-1h'":               "negative",
-		"check_timeout = true":             "a duration in quotes",
-		"default_effort = 'hi'":            `one of low, medium, high, xhigh, max, not "hi"`,
-		"default_model = 3.5":              "text in quotes",
-		"max_concurrent = 0":               "1 or more",
-		"max_repairs = 1.5":                "whole number",
-		"sandbox = 'no'":                   `"on" or "off"`,
-		"sandbox_writable = ['$HOME/x']":   "not expanded",
-		"sandbox_writable = ['']":          "no empty entry",
-		"env_pass = ['*']":                 "variable names",
-		"env_pass = ['A=b']":               "without values",
-		"notify = 'say done'":              "the program, then each argument",
-		"max_concurent = 2":                "Did you mean max_concurrent?",
-		"model = 'm'":                      "Did you mean default_model?",
-		"[colour]":                         `unknown key "colour" | The keys allowed`,
-		"checks = ['a']":                   "Move it to .subagy.toml",
-		"default_agent = 'codx'":           "Did you mean codex?",
-		"\n[agents.a]":                     `line 2: the agent "a" has no command`,
-		"[agents.a]\ncommand = []":         "has no command",
-		"[agents.a]\ncommand = ['']":       "line 2: agents.a.command must be",
-		"[agents.a]\ncomand = ['a']":       "Did you mean command?",
-		"[agents.a]\nsandbox = 'off'":      "Move it above",
-		"[[agents.a]]":                     "must be a table",
-		"a = '\xff'":                       "not UTF-8",
+		"\ndefault_timeout = 30":               `config.toml, line 2: default_timeout: "30" has no unit`,
+		"default_timeout = 30m":                "line 1: not valid TOML",
+		"sandbox =\u00a0'on'":                  "no-break space",
+		"max_retries = 1\nmax_retries = 2":     "line 2: not valid TOML",
+		"quota_wait = '-1h'":                   "negative",
+		"check_timeout = true":                 "a duration in quotes",
+		"default_effort = 'hi'":                `one of low, medium, high, xhigh, max, not "hi"`,
+		"default_model = 3.5":                  "text in quotes",
+		"max_concurrent = 0":                   "1 or more",
+		"max_repairs = 1.5":                    "whole number",
+		"sandbox = 'no'":                       `"on" or "off"`,
+		"sandbox_writable = ['$HOME/x']":       "not expanded",
+		"sandbox_writable = ['']":              "no empty entry",
+		"env_pass = ['*']":                     "variable names",
+		"env_pass = ['A=b']":                   "without values",
+		"notify = 'say done'":                  "the program, then each argument",
+		"max_concurent = 2":                    "Did you mean max_concurrent?",
+		"model = 'm'":                          "Did you mean default_model?",
+		"[colour]":                             `unknown key "colour" | The keys allowed`,
+		"checks = ['a']":                       "Move it to .subagy.toml",
+		"default_agent = 'codx'":               "Did you mean codex?",
+		"\n[agents.a]":                         `line 2: the agent "a" has no command`,
+		"[agents.a]\ncommand = []":             "has no command",
+		"[agents.a]\ncommand = ['']":           "line 2: agents.a.command must be",
+		"[agents.a]\ncomand = ['a']":           "Did you mean command?",
+		"[agents.a]\nsandbox = 'off'":          "Move it above",
+		"[agents.a]\nacp = 'a'\ncommand = 'b'": "has both command and acp",
+		"[[agents.a]]":                         "must be a table",
+		"a = '\xff'":                           "not UTF-8",
 	} {
 		_, err := load(t, text)
 		wantError(t, err, want)

@@ -29,7 +29,7 @@ type Command struct {
 	Args    []string
 	Env     []string
 	Dir     string
-	Stdin   io.Reader // nil is /dev/null
+	Stdin   io.Reader // nil is /dev/null; a file is handed over, and Wait does not wait for its end
 	Stdout  io.Writer
 	Stderr  io.Writer // shares Stdout's pipe if it is the same writer
 	Sandbox *Rules    // nil is unconfined
@@ -77,7 +77,9 @@ func Start(ctx context.Context, c Command) (*Process, error) {
 // connect makes the pipes itself, where exec would, so that Wait can end
 // leftovers that hold them open before it waits for their end.
 func (p *Process) connect(c Command, cmd *exec.Cmd) (theirs []*os.File, err error) {
-	if c.Stdin != nil {
+	if file, ok := c.Stdin.(*os.File); ok {
+		cmd.Stdin = file
+	} else if c.Stdin != nil {
 		r, w, err := os.Pipe()
 		if err != nil {
 			return theirs, err

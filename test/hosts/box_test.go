@@ -57,6 +57,17 @@ wire_api = "responses"
 trust_level = "trusted"
 `
 
+const openCodeConfig = `{"$schema": "https://opencode.ai/config.json", "model": "mock/other", "provider": {"mock": {
+	"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "%s/v1", "apiKey": "dummy-key"}, "models": {"mock": {}, "other": {}}}}}`
+
+const qwenConfig = `{"security": {"auth": {"selectedType": "openai", "apiKey": "dummy-key", "baseUrl": "%s/v1"}}, "privacy": {"usageStatisticsEnabled": false}}`
+
+// instructions are where each worker finds the user's standing instructions.
+var instructions = map[string]string{
+	"claude": ".claude/CLAUDE.md", "codex": ".codex/AGENTS.md", "gemini": ".gemini/GEMINI.md",
+	"opencode": ".config/opencode/AGENTS.md", "qwen": ".qwen/QWEN.md", "kimi": ".kimi-code/AGENTS.md",
+}
+
 func newBox(t *testing.T) *box {
 	t.Parallel()
 	dir, err := os.MkdirTemp(runDir, "")
@@ -68,19 +79,21 @@ func newBox(t *testing.T) *box {
 		"ANTHROPIC_BASE_URL=" + b.url, "ANTHROPIC_API_KEY=dummy-key", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"MOCK_API_KEY=dummy-key",
 		"KIMI_MODEL_NAME=mock", "KIMI_MODEL_API_KEY=dummy-key", "KIMI_MODEL_BASE_URL=" + b.url + "/v1",
-		"KIMI_DISABLE_TELEMETRY=1", "KIMI_CODE_NO_AUTO_UPDATE=1",
+		"KIMI_DISABLE_TELEMETRY=1", "KIMI_CODE_NO_AUTO_UPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1",
 		"GEMINI_API_KEY=dummy-key", "GOOGLE_GEMINI_BASE_URL=" + b.url,
 	}
 	for name, text := range map[string]string{
-		"bin/sub-agy":                      fmt.Sprintf(shim, runDir, dir),
-		"bin/worker":                       fmt.Sprintf(worker, dir),
-		"tmp/.keep":                        "",
-		"project/README.md":                "A project about walruses.\n",
-		"home/.profile":                    fmt.Sprintf("PATH='%s'\n", path), // Codex uses a login shell
-		"home/.gitconfig":                  "[user]\nname = Dev\nemail = dev@example.com\n",
-		"home/.config/sub-agy/config.toml": "default_agent = 'worker'\n[agents.worker]\ncommand = ['worker']\n",
-		"home/.codex/config.toml":          fmt.Sprintf(codexConfig, b.url, b.project),
-		"home/.gemini/settings.json":       `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`,
+		"bin/sub-agy":                         fmt.Sprintf(shim, runDir, dir),
+		"bin/worker":                          fmt.Sprintf(worker, dir),
+		"tmp/.keep":                           "",
+		"project/README.md":                   "A project about walruses.\n",
+		"home/.profile":                       fmt.Sprintf("PATH='%s'\n", path), // Codex uses a login shell
+		"home/.gitconfig":                     "[user]\nname = Dev\nemail = dev@example.com\n",
+		"home/.config/sub-agy/config.toml":    "default_agent = 'worker'\n[agents.worker]\ncommand = ['worker']\n",
+		"home/.codex/config.toml":             fmt.Sprintf(codexConfig, b.url, b.project),
+		"home/.config/opencode/opencode.json": fmt.Sprintf(openCodeConfig, b.url),
+		"home/.qwen/settings.json":            fmt.Sprintf(qwenConfig, b.url),
+		"home/.gemini/settings.json":          `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "privacy": {"usageStatisticsEnabled": false}}`,
 	} {
 		b.write(name, text)
 	}

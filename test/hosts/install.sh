@@ -4,7 +4,7 @@
 # system's Node is too old. SUB_AGY_HOSTS_CACHE names another folder.
 set -eu
 
-packages='@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @moonshot-ai/kimi-code@2.11.1 @google/gemini-cli@0.72.0'
+packages='@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.4 @moonshot-ai/kimi-code@2.11.1 @google/gemini-cli@0.72.0 opencode-ai@1.19.5 @qwen-code/qwen-code@0.24.4'
 cache=${SUB_AGY_HOSTS_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/sub-agy-hosts}
 
 # Kimi Code needs Node 24.15.

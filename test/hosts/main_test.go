@@ -1,8 +1,8 @@
 //go:build hosts
 
-// Package hosts runs sub-agy with the real Claude Code, Codex, Kimi Code and
-// Gemini CLI, as planners and as workers. Each test plays the model itself,
-// over loopback. Start it with run.sh.
+// Package hosts runs sub-agy with the real Claude Code, Codex, Kimi Code,
+// Gemini CLI, OpenCode and Qwen Code, as planners and as workers. Each test plays
+// the model itself, over loopback. Start it with run.sh.
 package hosts
 
 import (

@@ -32,11 +32,12 @@ type request struct {
 	answer chan move
 }
 
-// move is the model's turn: text, or a call to a tool.
+// move is the model's turn: text, a call to a tool, or an HTTP error with text for its message.
 type move struct {
-	text string
-	tool string
-	args object
+	text   string
+	tool   string
+	args   object
+	status int
 }
 
 type object = map[string]any
@@ -76,6 +77,10 @@ func (m *model) serve(w http.ResponseWriter, r *http.Request, id string) {
 		case <-m.t.Context().Done():
 			return
 		}
+	}
+	if turn.status != 0 {
+		http.Error(w, encode(object{"error": object{"message": turn.text}}), turn.status)
+		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, event := range speak(id, turn) {
@@ -156,6 +161,8 @@ func (m *model) shell(command string) string {
 		}
 	case m.offers("run_shell_command"):
 		return m.use("run_shell_command", object{"command": command})
+	case m.offers("bash"):
+		return m.use("bash", object{"command": command, "description": "Run it"})
 	}
 	return m.use("Bash", object{"command": command})
 }

@@ -1,7 +1,7 @@
 #!/bin/sh
-# Runs the host suite: the real Claude Code, Codex, Kimi Code and Gemini CLI
-# against a mock model. Arguments go to the test binary, as in -test.run Kimi.
-# Needs Linux, npm, tmux, unshare and ip.
+# Runs the host suite: the real Claude Code, Codex, Kimi Code, Gemini CLI,
+# OpenCode and Qwen Code against a mock model. Arguments go to the test binary,
+# as in -test.run Kimi. Needs Linux, npm, tmux, unshare and ip.
 set -eu
 cd "$(dirname "$0")"
 

@@ -3,20 +3,28 @@
 package hosts
 
 import (
+	"cmp"
 	"testing"
 
 	"subagy/internal/job"
 	"subagy/internal/reply"
 )
 
+var workerModels = map[string]string{"gemini": "flash", "codex": "mock", "claude": "sonnet", "opencode": "mock/mock", "qwen": "mock", "kimi": "mock"}
+
+var madeTheFile = object{"summary": "Made the file.", "files_changed": []string{"hello.txt"}, "tests_passed": true}
+
+const standingOrder = "Always spell walrus with care."
+
 // eachWorker runs a test with each real agent. The plugins are installed too,
 // as they are for a user who has one program as both planner and worker.
 func eachWorker(t *testing.T, test func(t *testing.T, b *box, agent []string)) {
 	t.Parallel()
-	for name, model := range map[string]string{"gemini": "flash", "codex": "mock", "claude": "sonnet"} {
+	for name, model := range workerModels {
 		t.Run(name, func(t *testing.T) {
 			b := newBox(t)
-			if name != "gemini" {
+			b.write("home/"+instructions[name], standingOrder)
+			if name == "claude" || name == "codex" || name == "kimi" {
 				b.run("sub-agy", "plugin", "install", name)
 			}
 			test(t, b, []string{"--agent", name, "--model", model})
@@ -35,16 +43,16 @@ func TestWorkerRepairsItsPlan(t *testing.T) {
 	eachWorker(t, func(t *testing.T, b *box, agent []string) {
 		b.write("plan.md", planFor("hello"))
 		run := b.start(subAgy("run", agent, "--plan", b.dir+"/plan.md", "--wait")...)
-		report := object{"summary": "Made the file.", "files_changed": []string{"hello.txt"}, "tests_passed": true}
 
 		contains(t, b.hear(), "Make hello.txt")
+		contains(t, b.open.body, standingOrder)
 		contains(t, b.shell("echo wrong > hello.txt; touch "+b.project+"/escaped"), "Permission denied")
-		b.deliver(report)
+		b.deliver(madeTheFile)
 
 		contains(t, b.hear(), "grep -qx made hello.txt")
 		contains(t, b.open.body, "echo wrong") // it is the same conversation
 		b.shell("echo made > hello.txt")
-		b.deliver(report)
+		b.deliver(madeTheFile)
 
 		id := find(t, run.wait(), jobID)[0]
 		result := decode[reply.Result](t, b.run("sub-agy", "result", id))
@@ -52,7 +60,11 @@ func TestWorkerRepairsItsPlan(t *testing.T) {
 			*result.Verdict != job.Pass || !result.ContractOK {
 			t.Errorf("want a failed round, then a repair that passes: %s", encode(result))
 		}
-		if want := int64(4 * (tokensIn + tokensOut)); result.Usage == nil || result.Usage.Total != want {
+		requests, partial := map[string]int64{"opencode": 2, "kimi": 0}[agent[1]] // one reports a turn's last, and one none
+		if !partial {
+			requests = 4
+		}
+		if want := requests * (tokensIn + tokensOut); cmp.Or(result.Usage, &job.Usage{}).Total != want {
 			t.Errorf("usage is %+v, want %d in all", result.Usage, want)
 		}
 		contains(t, b.run("git", "show", "agy/"+id+":hello.txt"), "made")
@@ -68,6 +80,10 @@ func TestWorkerAnswers(t *testing.T) {
 
 		var seen string
 		switch readme := (object{"file_path": b.project + "/README.md"}); {
+		case agent[1] == "kimi":
+			seen = b.use("Read", object{"path": "README.md"})
+		case b.offers("read"):
+			seen = b.use("read", object{"filePath": b.project + "/README.md"})
 		case b.offers("Read"):
 			seen = b.use("Read", readme)
 		case b.offers("read_file"):
