@@ -2,13 +2,8 @@ package agent
 
 import (
 	"crypto/rand"
-	"os"
-	"path/filepath"
 	"slices"
 )
-
-// sharedInstructions are the skills and rules that many agents read.
-const sharedInstructions = ".agents"
 
 var openCode = acpAgent{
 	program: &program{
@@ -109,14 +104,4 @@ var kimiCode = acpAgent{
 		}
 		return Launch{Args: []string{"acp"}, Env: []string{"KIMI_CODE_NO_AUTO_UPDATE=1", "KIMI_CODE_TOOLS_DISABLED=" + unwanted}}, nil
 	},
-}
-
-// named returns the absolute paths that the variables hold.
-func named(variables ...string) (paths []string) {
-	for _, name := range variables {
-		if path := os.Getenv(name); filepath.IsAbs(path) {
-			paths = append(paths, filepath.Clean(path))
-		}
-	}
-	return paths
 }

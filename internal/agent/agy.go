@@ -37,12 +37,12 @@ var googleEnv = []string{
 // agy is the adapter for Google's Antigravity CLI.
 type agy struct{}
 
-// Needs leaves out the rest of ~/.gemini/config, which holds hooks.
+// Needs leaves the rest of ~/.gemini read-only, since it holds hooks.
 func (agy) Needs() Needs {
 	return Needs{
 		Env:   append([]string{"AGY_*"}, googleEnv...),
-		Dirs:  inHome(agyState, ".gemini/config/projects"),
-		Reads: append(cloudLogin("AGY_ADC_AUTH"), inHome(".gemini/.env")...),
+		Dirs:  append(inHome(agyState, ".gemini/config/projects"), keychain()...),
+		Reads: append(cloudLogin("AGY_ADC_AUTH"), inHome(".gemini", ".config/antigravity", sharedInstructions)...),
 	}
 }
 

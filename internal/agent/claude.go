@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,16 +31,17 @@ func (claude) Needs() Needs {
 			"ANTHROPIC_*", "CLAUDE_CONFIG_DIR", "CLAUDE_CODE_OAUTH_TOKEN", "CLAUDE_CODE_USE_*", "CLAUDE_CODE_SKIP_*",
 			"CLAUDE_CODE_DISABLE_*", "CLAUDE_CODE_MAX_*",
 		},
-		Dirs:  within(home, "projects", "sessions", "session-env", "shell-snapshots", "backups"),
+		Dirs:  append(within(home, "projects", "sessions", "session-env", "shell-snapshots", "backups"), keychain()...),
 		Files: within(home, ".credentials.json"),
+		Reads: append(within(home, "."), inHome(".claude.json")...),
 	}
 	if os.Getenv("CLAUDE_CODE_USE_BEDROCK") != "" {
 		needs.Env = append(needs.Env, "AWS_*")
-		needs.Reads = inHome(".aws")
+		needs.Reads = slices.Concat(needs.Reads, inHome(".aws"), named("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"))
 	}
 	if os.Getenv("CLAUDE_CODE_USE_VERTEX") != "" {
 		needs.Env = append(needs.Env, "CLOUD_ML_REGION", "GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_CLOUD_*")
-		needs.Reads = inHome(gcloudState)
+		needs.Reads = append(needs.Reads, cloudLogin("CLAUDE_CODE_USE_VERTEX")...)
 	}
 	return needs
 }

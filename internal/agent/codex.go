@@ -28,7 +28,8 @@ func (codex) Needs() Needs {
 		Env: append([]string{
 			"CODEX_HOME", "CODEX_API_KEY", "CODEX_CA_CERTIFICATE", "OPENAI_*", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR",
 		}, codexProviderKey(home)...),
-		Dirs: within(home, "."),
+		Dirs:  within(home, "."),
+		Reads: append(named("CODEX_CA_CERTIFICATE"), inHome(sharedInstructions)...),
 	}
 }
 

@@ -197,7 +197,7 @@ func conformResume(t *testing.T, s subject) {
 func conformNeeds(t *testing.T, s subject) {
 	needs := s.Needs()
 	for _, path := range slices.Concat(needs.Dirs, needs.Files) {
-		if !strings.HasPrefix(path, os.Getenv("HOME")+"/.") {
+		if !strings.HasPrefix(path, os.Getenv("HOME")+"/.") && !slices.Contains(keychain(), path) {
 			t.Errorf("it wants to write %s", path)
 		}
 	}

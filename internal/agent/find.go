@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -106,39 +105,4 @@ func locate(backend Backend, p *program, file string) (*Agent, error) {
 		}
 	}
 	return nil, job.Errorf(job.ExitNoAgent, "%s is not installed: found no program %q", p.name, file).Hintf("%s", p.install)
-}
-
-// inHome makes paths under the user's home folder; with no home there are none.
-func inHome(paths ...string) []string {
-	return within(os.Getenv("HOME"), paths...)
-}
-
-// within makes paths under dir, or none unless dir is absolute.
-func within(dir string, paths ...string) []string {
-	if !filepath.IsAbs(dir) {
-		return nil
-	}
-	joined := make([]string, len(paths))
-	for i, path := range paths {
-		joined[i] = filepath.Join(dir, path)
-	}
-	return joined
-}
-
-// stateDir is a program's own folder: where the variable says, or else under home.
-func stateDir(variable, usual string) string {
-	return cmp.Or(os.Getenv(variable), filepath.Join(os.Getenv("HOME"), usual))
-}
-
-const gcloudState = ".config/gcloud"
-
-// cloudLogin names Google Cloud's credentials, if one of the variables says
-// that the program signs in with them.
-func cloudLogin(variables ...string) []string {
-	for _, name := range variables {
-		if os.Getenv(name) != "" {
-			return inHome(gcloudState)
-		}
-	}
-	return nil
 }

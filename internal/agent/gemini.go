@@ -32,7 +32,7 @@ func (gemini) Needs() Needs {
 	return Needs{
 		Env:   append([]string{"GEMINI_CLI_HOME", "GEMINI_MODEL"}, googleEnv...),
 		Dirs:  within(stateDir("GEMINI_CLI_HOME", "."), ".gemini"),
-		Reads: cloudLogin("GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_CLOUD_LOCATION"),
+		Reads: append(cloudLogin("GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_CLOUD_LOCATION"), inHome(sharedInstructions)...),
 	}
 }
 
