@@ -2,8 +2,14 @@ package agent
 
 import (
 	"crypto/rand"
+	"os"
 	"slices"
 )
+
+// openCodeDir is OpenCode's folder in one of the XDG base folders.
+func openCodeDir(variable, usual string) []string {
+	return within(stateDir(variable, usual), "opencode")
+}
 
 var openCode = acpAgent{
 	program: &program{
@@ -14,18 +20,20 @@ var openCode = acpAgent{
 	},
 	// Its settings stay read-only, since they hold plugins.
 	needs: func() Needs {
-		xdg := func(variable, usual string) []string { return within(stateDir(variable, usual), "opencode") }
 		return Needs{
 			Env: []string{
 				"OPENCODE_API_KEY", "OPENCODE_CONFIG*", "OPENCODE_DISABLE_*", "OPENCODE_ENABLE_*", "OPENCODE_EXPERIMENTAL*", "OPENCODE_MODELS_*",
 				"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY",
 			},
-			Dirs: slices.Concat(xdg("XDG_DATA_HOME", ".local/share"), xdg("XDG_STATE_HOME", ".local/state"), xdg("XDG_CACHE_HOME", ".cache")),
-			Reads: slices.Concat(xdg("XDG_CONFIG_HOME", ".config"), named("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
+			Dirs: slices.Concat(openCodeDir("XDG_DATA_HOME", ".local/share"), openCodeDir("XDG_STATE_HOME", ".local/state"), openCodeDir("XDG_CACHE_HOME", ".cache")),
+			Reads: slices.Concat(openCodeDir("XDG_CONFIG_HOME", ".config"), named("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
 				inHome(".opencode", ".claude/CLAUDE.md", ".claude/skills", sharedInstructions)),
 		}
 	},
 	launch: func(req *Request) (Launch, error) {
+		for _, dir := range openCodeDir("XDG_CONFIG_HOME", ".config") {
+			_ = os.MkdirAll(dir, 0o700) // it crashes if it has to make this and may not
+		}
 		// It also serves its API on a local port, to anyone unless it has a password.
 		env := []string{"OPENCODE_DISABLE_AUTOUPDATE=true", "OPENCODE_SERVER_PASSWORD=" + rand.Text()}
 		if req.ReadOnly { // it asks for nothing unless told to
