@@ -1,18 +1,16 @@
 // Package queue decides whose turn it is. The store says who stands where, and
 // file locks wake a waiter the moment the job that it waits for moves on or dies.
 //
-// A place in the line has three locks:
+// A place in the line has two locks:
 //
 //	turn    held while it waits; the job behind blocks on it
 //	slot    held while it runs; the head of the line blocks on these
-//	launch  held until its agent has started; later jobs start theirs after it
 package queue
 
 import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"subagy/internal/job"
@@ -22,9 +20,8 @@ import (
 
 // The roles of a place's locks.
 const (
-	turn   = "turn"
-	slot   = "slot"
-	launch = "launch"
+	turn = "turn"
+	slot = "slot"
 )
 
 // ErrTimeout means that a job waited longer for a slot than it may.
@@ -43,7 +40,7 @@ func TurnPath(home store.Home, place string) string { return home.Lock(place, tu
 
 // LockPaths lists the files that a place leaves if its supervisor is killed.
 func LockPaths(home store.Home, place string) []string {
-	return []string{home.Lock(place, turn), home.Lock(place, slot), home.Lock(place, launch)}
+	return []string{home.Lock(place, turn), home.Lock(place, slot)}
 }
 
 // Waiter is one job's standing in its project's line.
@@ -53,7 +50,7 @@ type Waiter struct {
 	Turn      *proc.Lock // of Job.Place; nil if it has yet to join
 	Slots     int
 	Timeout   time.Duration // for each wait in line, holds apart; 0 is none
-	QuotaWait time.Duration // the longest hold that another job's wall may impose
+	QuotaWait time.Duration // the longest hold that another job's spent quota may impose
 
 	// Recover settles the job with this id if its supervisor has died. Until
 	// it returns, that job's slot stays taken.
@@ -63,15 +60,14 @@ type Waiter struct {
 	OnHold func(held bool)
 
 	slot    *proc.Lock
-	earlier []store.Peer // running when this one got its slot
-
-	mu       sync.Mutex // Launched may be called while Acquire waits
-	launch   *proc.Lock
-	launched bool
+	running bool // in a slot
 }
 
 // Acquire blocks until the job has a slot and is running.
 func (w *Waiter) Acquire(ctx context.Context) error {
+	if w.running {
+		return nil
+	}
 	if w.Turn == nil {
 		place, lock, err := Reserve(w.Store.Home)
 		if err != nil {
@@ -83,18 +79,18 @@ func (w *Waiter) Acquire(ctx context.Context) error {
 		}
 	}
 	for {
-		wall, err := w.waitInLine(ctx)
-		if err != nil || wall.IsZero() {
+		until, err := w.waitInLine(ctx)
+		if err != nil || until.IsZero() {
 			return err
 		}
-		if err := w.hold(ctx, wall); err != nil {
+		if err := w.hold(ctx, until); err != nil {
 			return err
 		}
 	}
 }
 
-// waitInLine returns with a slot, or with the time at which a wall in its way comes down.
-func (w *Waiter) waitInLine(ctx context.Context) (wall time.Time, err error) {
+// waitInLine returns with a slot, or with the time at which its spent quota resets.
+func (w *Waiter) waitInLine(ctx context.Context) (until time.Time, err error) {
 	if w.Timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, w.Timeout, ErrTimeout)
@@ -104,41 +100,38 @@ func (w *Waiter) waitInLine(ctx context.Context) (wall time.Time, err error) {
 	for {
 		ahead, err := w.Store.Ahead(&w.Job)
 		if err != nil {
-			return wall, err
+			return until, err
 		}
 		if ahead != nil {
 			if err := watch.any(ctx, turn, *ahead); err != nil {
-				return wall, err
+				return until, err
 			}
 			continue
 		}
 
-		claimed, running, wall, err := w.claim()
-		if err != nil || !wall.IsZero() {
-			return wall, err
+		claimed, running, until, err := w.claim()
+		if err != nil || !until.IsZero() {
+			return until, err
 		}
 		if w.OnHead(); claimed {
-			return wall, nil
+			return until, nil
 		}
 		if err := watch.any(ctx, slot, running...); err != nil {
-			return wall, err
+			return until, err
 		}
 	}
 }
 
-// claim takes a slot if it may. If not, it returns the wall in its way, or else the jobs to wait for.
-func (w *Waiter) claim() (claimed bool, running []store.Peer, wall time.Time, err error) {
+// claim takes a slot if it may. If not, it returns when its spent quota resets, or else the jobs to wait for.
+func (w *Waiter) claim() (claimed bool, running []store.Peer, until time.Time, err error) {
 	if w.slot == nil {
-		if w.slot, err = proc.Acquire(w.Store.Home.Lock(w.Job.Place, slot)); err == nil {
-			err = w.holdBackLater()
-		}
-		if err != nil {
-			return false, nil, wall, err
+		if w.slot, err = proc.Acquire(w.Store.Home.Lock(w.Job.Place, slot)); err != nil {
+			return false, nil, until, err
 		}
 	}
 	claimed, running, err = w.Store.Claim(&w.Job, func(running []store.Peer, resets time.Time) bool {
 		if !resets.IsZero() && time.Until(resets) <= w.QuotaWait {
-			wall = resets
+			until = resets
 			return false
 		}
 		// Jobs in place share the user's folder, so they run one at a time.
@@ -146,43 +139,23 @@ func (w *Waiter) claim() (claimed bool, running []store.Peer, wall time.Time, er
 		return len(running) < w.Slots && !crowded
 	})
 	if claimed {
-		w.earlier = running
+		w.running = true
 		w.Turn.Release()
 	}
-	return claimed, running, wall, err
+	return claimed, running, until, err
 }
 
-// AwaitLaunch blocks until the jobs that got their slots earlier have started
-// their agents, so that agents start in the order of the line.
-func (w *Waiter) AwaitLaunch(ctx context.Context) error {
-	for _, peer := range w.earlier {
-		select {
-		case <-proc.Freed(w.Store.Home.Lock(peer.Place, launch)):
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
+// Yield gives up the slot, if the job has one, while it does what needs none.
+// Acquire then puts it back in line, ahead of every job that came later.
+func (w *Waiter) Yield() error {
+	if !w.running {
+		return nil
 	}
-	w.earlier = nil
+	if err := w.Store.Yield(&w.Job); err != nil {
+		return err
+	}
+	w.Leave()
 	return nil
-}
-
-func (w *Waiter) holdBackLater() (err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if !w.launched {
-		w.launch, err = proc.Acquire(w.Store.Home.Lock(w.Job.Place, launch))
-	}
-	return err
-}
-
-// Launched lets later jobs start their agents.
-func (w *Waiter) Launched() { w.releaseLaunch(true) }
-
-func (w *Waiter) releaseLaunch(launched bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.launch.Release()
-	w.launched = launched
 }
 
 // Pause gives up the slot until a quota resets, and then waits for one again,
@@ -225,7 +198,6 @@ func (w *Waiter) hold(ctx context.Context, until time.Time) error {
 // those woken will take it for dead.
 func (w *Waiter) Leave() {
 	w.slot.Release()
-	w.releaseLaunch(false)
 	w.Turn.Release()
-	w.slot = nil
+	w.slot, w.Turn, w.running = nil, nil, false
 }

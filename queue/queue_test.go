@@ -230,17 +230,3 @@ func TestAHoldDoesNotCountTowardTheTimeout(t *testing.T) {
 	must(t, first.Pause(t.Context(), time.Now().Add(20*time.Millisecond)))
 	l.remove(t, first, false)
 }
-
-func TestAgentsLaunchInTheOrderOfTheLine(t *testing.T) {
-	t.Parallel()
-	l := newLine(newStore(t), 2)
-	first, second := l.add(t, job.InWorktree, "a"), l.add(t, job.InWorktree, "a")
-	must(t, errors.Join(first.Acquire(t.Context()), second.Acquire(t.Context())))
-	short, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-	defer cancel()
-	if second.AwaitLaunch(short) == nil {
-		t.Error("the second may launch before the first has")
-	}
-	first.Launched()
-	must(t, second.AwaitLaunch(t.Context()))
-}

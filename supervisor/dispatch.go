@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 
-	"subagy/internal/config"
 	"subagy/internal/job"
 	"subagy/internal/proc"
 	"subagy/internal/reply"
 	"subagy/internal/store"
+	"subagy/supervisor/run"
+	"subagy/supervisor/workspace"
 	"subagy/worktree"
 )
 
@@ -30,26 +32,26 @@ func (p *Prepared) Dispatch(ctx context.Context) ([]reply.Receipt, error) {
 
 	// A row is never without a living owner: we hold its locks before it
 	// exists, and until its supervisor does.
-	var starts []*start
+	var launches []*run.Launch
 	var entries []store.Entry
 	defer func() {
-		for _, st := range starts {
-			st.release()
+		for _, l := range launches {
+			l.Release()
 		}
 	}()
 	for _, d := range p.ordered {
-		st, err := s.newStart(d.job, d.agent, p.request.Foreground)
+		l, err := run.Reserve(s.store.Home, d.job, true)
 		if err != nil {
-			return nil, s.Home.Unusable(err)
+			return nil, err
 		}
-		starts = append(starts, st)
+		launches = append(launches, l)
 		first := &job.Round{Number: 1, Cause: job.CausePlan, State: job.Queued, QueuedAt: d.job.CreatedAt}
 		entries = append(entries, store.Entry{Job: d.job, Spec: d.spec, Round: first})
 	}
-	if err := s.enqueue(ctx, p.project.Key, func() error { return s.Store.Insert(entries) }); err != nil {
+	if err := s.enqueue(ctx, p.project.Key, func() error { return s.store.Insert(entries) }); err != nil {
 		return nil, err
 	}
-	if err := p.makePlaces(ctx, starts); err != nil {
+	if err := p.makePlaces(ctx, launches); err != nil {
 		p.undo(ctx)
 		return nil, err
 	}
@@ -60,8 +62,8 @@ func (p *Prepared) Dispatch(ctx context.Context) ([]reply.Receipt, error) {
 	for _, d := range p.drafts {
 		receipts = append(receipts, s.receipt(d.job, p.warnings(d)))
 	}
-	for _, st := range starts {
-		if err := s.launch(st); err != nil {
+	for _, l := range launches {
+		if err := l.Start(s.tracker.Settings(), p.programs); err != nil {
 			return nil, err
 		}
 	}
@@ -74,34 +76,14 @@ func (s *Service) enqueue(ctx context.Context, project string, add func() error)
 	if err := add(); !errors.Is(err, store.ErrFull) {
 		return err
 	}
-	active, err := s.Store.Active(project)
+	active, err := s.store.Active(project)
 	if err == nil {
-		_, err = s.Settle(ctx, active, nil)
+		_, err = s.tracker.Settle(ctx, active, nil)
 	}
 	if err != nil {
 		return err
 	}
 	return add()
-}
-
-// canStart says why no supervisor could work here, or nil.
-func (s *Service) canStart() error {
-	cfg, err := s.Config()
-	if err != nil {
-		return err
-	}
-	if cfg.Sandbox && !proc.InHostSandbox() {
-		if err := proc.SandboxAvailable(); err != nil {
-			return NoSandbox(err)
-		}
-	}
-	return s.Writable()
-}
-
-// NoSandbox explains that agents cannot be confined, and how to do without.
-func NoSandbox(cause error) *job.Error {
-	return job.Errorf(job.ExitFailure, "agents cannot be confined here: %v", cause).
-		Hintf(`To run them with all your permissions, put sandbox = "off" in %s.`, config.Path())
 }
 
 // chooseBase gives its base to each job that does not wait for others' work.
@@ -111,14 +93,14 @@ func (p *Prepared) chooseBase(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for _, d := range p.drafts {
+		for _, d := range p.ordered {
 			if d.spec.Start, d.spec.Origin = frozen.Commit, frozen.Commit; len(frozen.LeftOut) > 0 {
 				d.warn("The job will not see: %s.", job.Few(worktree.Describe(frozen.LeftOut)))
 			}
 		}
 	}
-	for _, d := range p.drafts {
-		if work := &d.job.Work; d.job.Mode == job.InWorktree && len(work.After) == 0 {
+	for _, d := range p.ordered {
+		if work := &d.job.Work; d.job.Mode == job.InWorktree && !work.AwaitsJobs() {
 			work.Base = cmp.Or(d.spec.Start, p.project.Head)
 			work.Head = work.Base
 		}
@@ -128,24 +110,24 @@ func (p *Prepared) chooseBase(ctx context.Context) error {
 
 // makePlaces makes each job's folder and, if its base is known, its branch and
 // empty worktree. Filling that is left to the supervisor.
-func (p *Prepared) makePlaces(ctx context.Context, starts []*start) error {
+func (p *Prepared) makePlaces(ctx context.Context, launches []*run.Launch) error {
 	s := p.service
-	for _, st := range starts {
-		if err := st.openLogs(s.Home); err != nil {
+	for _, l := range launches {
+		if err := l.OpenLogs(); err != nil {
 			return err
 		}
 		if p.request.Review != nil {
 			for i, part := range p.request.Review.Parts {
-				if err := os.WriteFile(s.Home.Job(st.job.ID).ReviewPart(i+1), []byte(part), 0o600); err != nil {
-					return s.Home.Unusable(err)
+				if err := os.WriteFile(s.store.Home.Job(l.Job.ID).ReviewPart(i+1), []byte(part), 0o600); err != nil {
+					return s.store.Home.Unusable(err)
 				}
 			}
 		}
-		if work := &st.job.Work; work.Base != "" {
-			ctx := proc.OnBehalfOf(ctx, st.job.Owner) // should we be killed, recovery ends this git too
-			if err := p.project.Add(ctx, work.Worktree, work.Branch, work.Base); err != nil {
+		if work := &l.Job.Work; work.Branch != "" && work.Base != "" {
+			ctx := proc.OnBehalfOf(ctx, l.Job.Owner) // should we be killed, recovery ends this git too
+			if err := workspace.Worktree(s.store.Home, l.Job).Add(ctx, work.Branch, work.Base); err != nil {
 				return job.Errorf(job.ExitNoRepository, "cannot make the job's worktree: %v", err).
-					Hintf("The repository must be writable, and have no branch named agy.")
+					Hintf("The repository must be writable and have no branch named agy. %s must be writable too; tree_root in your config moves it.", filepath.Dir(workspace.Folder(l.Job)))
 			}
 		}
 	}
@@ -155,22 +137,22 @@ func (p *Prepared) makePlaces(ctx context.Context, starts []*start) error {
 // undo leaves nothing of a dispatch that failed.
 func (p *Prepared) undo(ctx context.Context) {
 	s, ctx := p.service, context.WithoutCancel(ctx)
-	for _, d := range p.drafts {
-		if work := &d.job.Work; work.Base != "" {
+	for _, d := range p.ordered {
+		if work := &d.job.Work; work.Branch != "" && work.Base != "" {
 			// The first error is the one to report.
-			_ = errors.Join(p.project.Forget(work.Worktree), os.RemoveAll(work.Worktree), p.project.DeleteRef(ctx, worktree.Heads+work.Branch))
+			_ = errors.Join(workspace.Worktree(s.store.Home, d.job).Forget(), os.RemoveAll(workspace.Folder(d.job)), p.project.DeleteRef(ctx, worktree.Heads+work.Branch))
 		}
-		os.RemoveAll(string(s.Home.Job(d.job.ID)))
-		_ = s.Store.Delete(d.job.ID) // if it stays, it shows as interrupted
+		os.RemoveAll(string(s.store.Home.Job(d.job.ID)))
+		_ = s.store.Delete(d.job.ID) // if it stays, it shows as interrupted
 	}
 }
 
 func (s *Service) receipt(j *job.Job, warnings []string) reply.Receipt {
 	r := reply.Receipt{
 		JobID: j.ID, Title: j.Title, State: job.Queued, Round: j.Round, After: []string{},
-		EventsLog: s.Home.Job(j.ID).Events(), Warnings: job.OrEmpty(warnings),
+		EventsLog: s.store.Home.Job(j.ID).Events(), Warnings: job.OrEmpty(warnings),
 	}
-	if position := j.Position - s.config.MaxConcurrent; position > 0 {
+	if position := j.Position - s.tracker.Settings().MaxConcurrent; position > 0 {
 		r.Position = &position
 	}
 	for _, need := range j.Work.After {

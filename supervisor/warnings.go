@@ -23,7 +23,7 @@ func (d *draft) warnOfPlan(project *Project) {
 		d.warn("%s is not a git repository, so the agent will edit it in place.", project.Root)
 	}
 	if len(d.spec.Plan.Checks)+len(d.spec.RepoChecks) == 0 {
-		d.warn("There are no checks, so the verdict cannot be pass. Add `checks` to the plan or to .subagy.toml, or pass --check.")
+		d.warn("There are no checks, so the verdict cannot be pass. `sub-agy init` finds the project's own; or add `checks` to the plan, or pass --check.")
 	}
 	for _, check := range d.spec.Plan.Checks {
 		if d.job.Mode == job.InWorktree && strings.Contains(check+" ", project.Root+"/") {
@@ -86,11 +86,11 @@ func (p *Prepared) warnOfOverlaps() error {
 		rivals, jobs[j.ID] = append(rivals, rival{j, name, scope}), j
 		return scope
 	}
-	active, err := p.service.Store.Active(p.project.Key)
+	active, err := p.service.store.Active(p.project.Key)
 	if err != nil {
 		return err
 	}
-	scopes, err := p.service.Store.ActiveScopes(p.project.Key)
+	scopes, err := p.service.store.ActiveScopes(p.project.Key)
 	for _, j := range active {
 		add(j, "job "+j.ID, scopes[j.ID])
 	}

@@ -12,14 +12,15 @@ import (
 	"subagy/internal/fsutil"
 )
 
-// Add registers a worktree at dir and leaves its files, if it has any, as they
-// are. It is on a new branch that starts at commit, or on the existing branch
-// if commit is "".
+// Add registers the worktree and leaves its files, if it has any, as they are.
+// It is on a new branch that starts at commit, or on the existing branch if
+// commit is "".
 //
 // It writes the worktree's git folder itself, as gitrepository-layout describes.
-// `git worktree add` takes three processes, reads every other worktree, and
-// fails now and then beside another of its kind.
-func (r Repo) Add(ctx context.Context, dir, branch, commit string) error {
+// `git worktree add` takes three processes, reads every other worktree, fails
+// now and then beside another of its kind, and picks the git folder's name.
+func (t *Tree) Add(ctx context.Context, branch, commit string) error {
+	r, dir := t.Repo, t.Dir
 	ref := Heads + branch
 	if commit != "" {
 		if err := r.git("update-ref", "-m", "sub-agy: start", ref, commit, "").run(ctx); err != nil {
@@ -32,21 +33,37 @@ func (r Repo) Add(ctx context.Context, dir, branch, commit string) error {
 	}
 
 	// It appears whole, by a rename, and only once `git worktree prune` would keep it.
-	admin, draft := r.AdminDir(dir), r.draftDir(dir)
-	err := errors.Join(os.MkdirAll(dir, 0o700), r.Link(dir), r.makeGitDir(ctx, draft, "../..", r.ownGitDir()))
+	admin, draft := t.GitDir, t.draftDir()
+	err := errors.Join(os.MkdirAll(dir, 0o700), t.Link(), r.makeGitDir(ctx, draft, "../..", r.ownGitDir()))
 	if err == nil {
 		err = errors.Join(os.WriteFile(filepath.Join(draft, "gitdir"), []byte(filepath.Join(dir, ".git")+"\n"), 0o666), r.writeHead(draft, "ref: "+ref))
 	}
-	if info, statErr := os.Stat(r.Common); statErr == nil && os.Mkdir(filepath.Dir(admin), 0o777) == nil {
-		_ = os.Chmod(filepath.Dir(admin), info.Mode()) // which matters only in a shared repository
+	if os.Mkdir(filepath.Dir(admin), 0o777) == nil {
+		r.share(filepath.Dir(admin))
 	}
+	r.share(draft)
 	if err == nil {
 		err = os.Rename(draft, admin)
 	}
 	if err == nil && r.usesReftable() {
-		err = (&Tree{Repo: r, Dir: dir, GitDir: admin}).trusted("symbolic-ref", "HEAD", ref).run(ctx)
+		err = t.trusted("symbolic-ref", "HEAD", ref).run(ctx)
 	}
 	return err
+}
+
+// share opens all under dir to the group, if the repository is a shared one.
+func (r Repo) share(dir string) {
+	info, err := os.Stat(r.Common)
+	if err != nil || info.Mode()&0o020 == 0 {
+		return
+	}
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+		mode := info.Mode()
+		if entry == nil || !entry.IsDir() {
+			mode &= 0o666
+		}
+		return os.Chmod(path, mode) // without it, only other members of the group are held up
+	})
 }
 
 // makeGitDir makes the git folder of a further tree, with no commit checked out.
@@ -101,35 +118,22 @@ func (r Repo) ownGitDir() string {
 }
 
 // draftDir is where a worktree's git folder is while git should not see it.
-func (r Repo) draftDir(dir string) string {
-	return filepath.Join(r.Common, "sub-agy-"+filepath.Base(dir))
-}
+func (t *Tree) draftDir() string { return filepath.Join(t.Common, "sub-agy-"+filepath.Base(t.GitDir)) }
 
-// AdminDir is the git folder of the worktree at dir. It is named after the
-// worktree, as a job's id is unique. We never trust the worktree's own .git
-// file, which an agent can rewrite.
-func (r Repo) AdminDir(dir string) string {
-	return filepath.Join(r.Common, "worktrees", filepath.Base(dir))
-}
+// Registered reports whether git knows of the worktree.
+func (t *Tree) Registered() bool { return fsutil.Exists(filepath.Join(t.GitDir, "HEAD")) }
 
-// Registered reports whether git knows of the worktree at dir.
-func (r Repo) Registered(dir string) bool {
-	return fsutil.Exists(filepath.Join(r.AdminDir(dir), "HEAD"))
-}
+// Locked reports whether someone ran `git worktree lock` on it.
+func (t *Tree) Locked() bool { return fsutil.Exists(filepath.Join(t.GitDir, "locked")) }
 
-// Locked reports whether someone ran `git worktree lock` on the worktree at dir.
-func (r Repo) Locked(dir string) bool {
-	return fsutil.Exists(filepath.Join(r.AdminDir(dir), "locked"))
-}
-
-// Forget makes git forget the worktree at dir, and that one alone, where
+// Forget makes git forget the worktree, and that one alone, where
 // `git worktree prune` would take the user's too.
-func (r Repo) Forget(dir string) error {
-	draft := r.draftDir(dir)
+func (t *Tree) Forget() error {
+	draft := t.draftDir()
 	if err := os.RemoveAll(draft); err != nil {
 		return err
 	}
-	if err := os.Rename(r.AdminDir(dir), draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := os.Rename(t.GitDir, draft); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return os.RemoveAll(draft)
@@ -137,18 +141,18 @@ func (r Repo) Forget(dir string) error {
 
 // Reattach registers again a worktree that git has forgotten.
 func (t *Tree) Reattach(ctx context.Context, branch string) error {
-	if err := t.Forget(t.Dir); err != nil { // half a git folder may have its name
+	if err := t.Forget(); err != nil { // half a git folder may have its name
 		return err
 	}
-	if err := t.Add(ctx, t.Dir, branch, ""); err != nil {
+	if err := t.Add(ctx, branch, ""); err != nil || !t.Filled() {
 		return err
 	}
 	return t.shareIndex()
 }
 
-// Link points the worktree at dir to its git folder, for whoever runs git in
-// it. That mends a moved repository and a .git that an agent removed.
-func (r Repo) Link(dir string) error { return link(dir, r.AdminDir(dir)) }
+// Link points the worktree to its git folder, for whoever runs git in it. That
+// mends a moved repository and a .git that an agent removed.
+func (t *Tree) Link() error { return link(t.Dir, t.GitDir) }
 
 func link(dir, gitDir string) error {
 	path, want := filepath.Join(dir, ".git"), "gitdir: "+gitDir+"\n"

@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -44,22 +45,11 @@ func (t *Tree) handEdits(found *status, base *baseline) []string {
 }
 
 func (t *Tree) changedSince(name string, since time.Time) (changed bool) {
-	_ = filepath.WalkDir(filepath.Join(t.Dir, name), func(full string, entry fs.DirEntry, err error) error {
-		inner := strings.TrimPrefix(full, t.Dir+"/")
-		switch {
-		case err != nil:
-			changed = true // in doubt
-		case entry.IsDir() && (slices.Contains(buildFolders, entry.Name()) || t.isToolOutput(inner)):
-			return filepath.SkipDir
-		case entry.Type().IsRegular():
-			changed = changedAt(full).After(since) && !t.isToolOutput(inner)
-		}
-		if changed {
-			return filepath.SkipAll
-		}
-		return nil
+	readable := t.walkOwn(name, func(file string, _ fs.DirEntry) bool {
+		changed = changedAt(filepath.Join(t.Dir, file)).After(since)
+		return !changed
 	})
-	return changed
+	return changed || !readable
 }
 
 // noteHandEdits remembers them before a round starts, after which they could not be told from the agent's.
@@ -74,4 +64,39 @@ func (t *Tree) noteHandEdits(found *status) error {
 	}
 	base.ByHand = edited
 	return t.putBaseline(base)
+}
+
+// OwnIgnored lists the ignored files that are neither dependencies nor build
+// output, and so may be someone's own, within limits on their size and number.
+func (t *Tree) OwnIgnored(ctx context.Context, each, total int64, most int) (names []string, err error) {
+	ignored, err := t.IgnoredPaths(ctx)
+	// Single files come first, so that one large folder does not crowd them out.
+	folders := slices.DeleteFunc(slices.Clone(ignored), func(name string) bool { return !strings.HasSuffix(name, "/") })
+	files := slices.DeleteFunc(ignored, func(name string) bool { return strings.HasSuffix(name, "/") })
+	for _, top := range append(files, folders...) {
+		t.walkOwn(top, func(name string, entry fs.DirEntry) bool {
+			if info, err := entry.Info(); err == nil && info.Size() <= min(each, total) && len(names) < most {
+				names, total = append(names, name), total-info.Size()
+			}
+			return len(names) < most
+		})
+	}
+	return names, err
+}
+
+// walkOwn visits the regular files at or under an ignored path, but for tools'
+// output, until visit returns false. It reports whether all could be read.
+func (t *Tree) walkOwn(top string, visit func(name string, entry fs.DirEntry) bool) bool {
+	return nil == filepath.WalkDir(filepath.Join(t.Dir, top), func(full string, entry fs.DirEntry, err error) error {
+		name := strings.TrimPrefix(full, t.Dir+"/")
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && (slices.Contains(buildFolders, entry.Name()) || t.isToolOutput(name)):
+			return filepath.SkipDir
+		case entry.Type().IsRegular() && !t.isToolOutput(name) && !visit(name, entry):
+			return filepath.SkipAll
+		}
+		return nil
+	})
 }

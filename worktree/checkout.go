@@ -21,14 +21,7 @@ type Checkout struct {
 	Branch string // full name; "" when detached
 	Plain  bool   // outside git
 	Bare   bool
-}
-
-// Project names what the checkout's jobs belong to.
-func (c *Checkout) Project() string {
-	if c.Plain {
-		return c.Root
-	}
-	return c.Common
+	Key    string // what its jobs are stored under: Common, or a plain folder's Root
 }
 
 // RealDir spells a folder that the user named as git and the store do: absolute, with no links.
@@ -46,7 +39,7 @@ func Find(ctx context.Context, dir string) (*Checkout, error) {
 	if info, statErr := os.Stat(real); err != nil || statErr != nil || !info.IsDir() {
 		return nil, job.Errorf(job.ExitUsage, "there is no folder %s", dir).Hintf("Check the path, or --cwd.")
 	}
-	c := &Checkout{Dir: real, Repo: Repo{Root: real}}
+	c := &Checkout{Dir: real, Key: real, Repo: Repo{Root: real}}
 
 	// git prints each answer until the first that it cannot give.
 	out, err := git(real, "rev-parse", "--path-format=absolute", "--git-common-dir", "--git-dir",
@@ -63,6 +56,7 @@ func Find(ctx context.Context, dir string) (*Checkout, error) {
 			Hintf("Make `git status` work there first.")
 	}
 	c.Common, c.GitDir, c.Bare = answers[0], answers[1], answers[2] == "true"
+	c.Key = c.Common
 	switch {
 	case !c.Bare && answers[2] != "false":
 		return nil, job.Errorf(job.ExitNoRepository, "cannot use the repository at %q", real).

@@ -79,7 +79,7 @@ func (r Repo) squashed(ctx context.Context, tip, target string) (bool, error) {
 	if err != nil || len(changes) == 0 {
 		return false, err
 	}
-	args := append([]string{"rev-list", "--first-parent", "--reverse", fork + ".." + newest, "--"}, Paths(changes[:min(len(changes), mostPaths)])...)
+	args := append([]string{"rev-list", "--full-history", "--topo-order", "--reverse", fork + ".." + newest, "--"}, Paths(changes[:min(len(changes), mostPaths)])...)
 	touching, err := r.git(args...).with("GIT_LITERAL_PATHSPECS=1").lines(ctx)
 	if len(touching) == 0 {
 		return false, err

@@ -92,3 +92,14 @@ func (r Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	}
 	return base, err
 }
+
+// Messages returns, newest first, the messages of the last few commits that to has and from lacks, of those that touch paths.
+func (r Repo) Messages(ctx context.Context, from, to string, paths []string) ([]string, error) {
+	const mostCommits, mostPaths, longest = "5", 100, 1000
+	args := []string{"log", "-z", "--format=%B", "--no-merges", "--no-show-signature", "--max-count=" + mostCommits, to, "^" + from, "--"}
+	messages, err := r.git(append(args, paths[:min(len(paths), mostPaths)]...)...).with("GIT_LITERAL_PATHSPECS=1").fields(ctx)
+	for i, message := range messages {
+		messages[i] = job.Clip(strings.TrimSpace(message), longest)
+	}
+	return messages, err
+}

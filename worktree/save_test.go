@@ -36,9 +36,9 @@ func newWorkbench(t *testing.T, setup string) *workbench {
 	first, err := files.Commit("start", &gogit.CommitOptions{Author: &object.Signature{Name: "Test", Email: "test@localhost"}})
 	b.check(err)
 
-	b.base, b.tree = first.String(), Repo{Common: filepath.Join(root, ".git"), Root: root}.Worktree(filepath.Join(dir, "job"), filepath.Join(dir, "private"))
+	b.base, b.tree = first.String(), Repo{Common: filepath.Join(root, ".git"), Root: root}.Worktree("job", filepath.Join(dir, "job"), filepath.Join(dir, "private"))
 	b.tree.Env = proc.Env{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1"}.With(ownIdentity...)
-	b.check(b.tree.Add(t.Context(), b.tree.Dir, "agy/job", b.base))
+	b.check(b.tree.Add(t.Context(), "agy/job", b.base))
 	b.check(b.tree.Fill(t.Context(), b.base, false))
 	b.sh(setup)
 	b.check(b.tree.MarkReady(t.Context(), map[bool]Readiness{true: Pristine, false: SetUp}[setup == ""]))

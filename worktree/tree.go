@@ -28,9 +28,10 @@ type Tree struct {
 	submodules []submodule // filled since the last baseline
 }
 
-// Worktree is the job's worktree at dir.
-func (r Repo) Worktree(dir, private string) *Tree {
-	return &Tree{Repo: r, Dir: dir, GitDir: r.AdminDir(dir), Private: private, ours: true}
+// Worktree is the worktree at dir of the job with this id, after which its git
+// folder is named. We never trust its .git file, which an agent can rewrite.
+func (r Repo) Worktree(id, dir, private string) *Tree {
+	return &Tree{Repo: r, Dir: dir, GitDir: filepath.Join(r.Common, "worktrees", id), Private: private, ours: true}
 }
 
 // InPlace is the user's own folder, at r.Root. Only Track and Snapshot apply to it.
@@ -136,10 +137,10 @@ func (t *Tree) dropSetupsEdits(ctx context.Context, from, to string) error {
 	return t.confined("checkout-index", "--force", "-z", "--stdin").paths(tracked).run(ctx)
 }
 
-// Settle makes a later Save cheap. Git cannot trust the times of files written
+// RefreshLater makes a later Save cheap. Git cannot trust the times of files written
 // in the same second as its index, and reads them all until the index is
 // written again; so this waits for the next second and writes it.
-func (t *Tree) Settle(ctx context.Context) {
+func (t *Tree) RefreshLater(ctx context.Context) {
 	info, err := os.Stat(t.index())
 	if err != nil {
 		return
@@ -174,7 +175,9 @@ func (t *Tree) shareIndex() error {
 // once every process that could hold them is gone.
 func (t *Tree) ClearLocks(ref string) {
 	os.Remove(t.index() + ".lock")
-	os.Remove(filepath.Join(t.Common, filepath.FromSlash(ref)+".lock"))
+	if ref != "" {
+		os.Remove(filepath.Join(t.Common, filepath.FromSlash(ref)+".lock"))
+	}
 	if t.ours {
 		os.Remove(filepath.Join(t.GitDir, "index.lock"))
 		os.Remove(filepath.Join(t.GitDir, "HEAD.lock"))

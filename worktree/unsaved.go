@@ -62,7 +62,7 @@ func (t *Tree) Unsaved(ctx context.Context, base, last string) ([]string, error)
 
 // unsavedInGitDir is Unsaved for a worktree whose folder has been deleted.
 func (t *Tree) unsavedInGitDir(ctx context.Context, last string) ([]string, error) {
-	if !t.Registered(t.Dir) {
+	if !t.Registered() {
 		return nil, nil
 	}
 	head, err := resolve(ctx, Repo{Common: t.GitDir, Root: t.GitDir}.git, "HEAD^{commit}")

@@ -1,12 +1,13 @@
 package main
 
 import (
+	"database/sql"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
-	"subagy/internal/store"
+	_ "modernc.org/sqlite" // the driver
 )
 
 // remember brings a seat that has one job on record to n, by copying that job.
@@ -16,11 +17,26 @@ func (s *seat) remember(t task, n int) {
 		s.copyFolder(t.id, n-1)
 		return
 	}
-	jobs := must(store.Open(store.Home(filepath.Join(s.home, ".local", "state", "sub-agy"))))
-	defer jobs.Close()
-	must(jobs.Job(t.id))
-	check(jobs.Replicate(t.id, n-1))
+	db := must(sql.Open("sqlite", filepath.Join(s.home, ".local", "state", "sub-agy", "jobs.db")+"?_busy_timeout=30000"))
+	defer db.Close()
+	must(db.Exec(replicate, t.id, n-1))
 }
+
+// replicate adds ?2 copies of the record of job ?1 under new ids, with no folder or branch.
+const replicate = `BEGIN IMMEDIATE;
+	CREATE TEMP TABLE copies AS
+		WITH RECURSIVE counter(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM counter WHERE i < ?2)
+		SELECT jobs.* FROM jobs, counter WHERE id = ?1 AND finished_at > 0 AND i <= ?2;
+	UPDATE copies SET seq = rowid + (SELECT max(seq) FROM jobs);
+	UPDATE copies SET id = strftime('j-%Y%m%d-%H%M%S-', '2020-01-01', seq || ' minutes') || printf('%04x', seq % 65536);
+	UPDATE copies SET work = replace(work, ?1, id);
+	INSERT INTO jobs SELECT * FROM copies;
+	INSERT INTO specs (job, spec) SELECT copies.seq, spec FROM copies, specs
+		WHERE job = (SELECT seq FROM jobs WHERE id = ?1);
+	INSERT INTO rounds (job, number, round) SELECT copies.seq, number, rounds.round FROM copies, rounds
+		WHERE job = (SELECT seq FROM jobs WHERE id = ?1);
+	DROP TABLE copies;
+	COMMIT`
 
 // copyFolder serves a peer that keeps a folder for each job in the project.
 func (s *seat) copyFolder(id string, copies int) {

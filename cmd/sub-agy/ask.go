@@ -76,39 +76,33 @@ func (c *call) consult(ctx context.Context, req supervisor.Request) (*reply.Resu
 	if err != nil {
 		return nil, err
 	}
-	return c.attend(ctx, req.Kind, 0, func() (reply.Receipt, error) {
-		receipts, err := prepared.Dispatch(ctx)
-		if err != nil {
-			return reply.Receipt{}, err
-		}
-		return receipts[0], nil
-	})
+	return c.attend(ctx, req.Kind, 0, func() ([]reply.Receipt, error) { return prepared.Dispatch(ctx) })
 }
 
 // attend calls start, and shows the round that it starts, whose events begin at
 // the offset from. Ctrl-C cancels the job.
-func (c *call) attend(ctx context.Context, kind job.Kind, from int64, start func() (reply.Receipt, error)) (*reply.Result, error) {
+func (c *call) attend(ctx context.Context, kind job.Kind, from int64, start func() ([]reply.Receipt, error)) (*reply.Result, error) {
 	waiting, stop := untilInterrupted(ctx)
 	defer stop()
-	receipt, err := start()
+	receipts, err := start()
 	if err != nil {
 		return nil, err
 	}
 	if c.Bool("background") {
-		return nil, c.view.Receipts([]reply.Receipt{receipt}, false)
+		return nil, c.view.Receipts(receipts, false)
 	}
-	c.view.Warnings([]reply.Receipt{receipt})
+	c.view.Warnings(receipts)
 
 	var result *reply.Result
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		result, err = c.jobs.Attend(waiting, receipt.JobID)
+		result, err = c.jobs.Attend(waiting, receipts[0].JobID)
 	}()
 	streamed := false
 	if !kind.Reviews() && !c.view.IsJSON() && !c.Bool("write") {
 		words := newEventWriter(c.view.Words())
-		failed := errors.Join(journal.Follow(ctx, c.jobs.Home.Job(receipt.JobID).Activity(), journal.Offset(from), ended, words), words.Close())
+		failed := errors.Join(journal.Follow(ctx, c.jobs.Logs(receipts[0].JobID).Activity, journal.Offset(from), ended, words), words.Close())
 		streamed = failed == nil && words.printer.Wrote()
 	}
 	if <-ended; err != nil {
@@ -122,7 +116,7 @@ func (c *call) attend(ctx context.Context, kind job.Kind, from int64, start func
 		return nil, exitStatus(job.ExitTimeout)
 	case result.Failure != nil && result.Failure.Reason == job.NotInstalled:
 		return nil, exitStatus(job.ExitNoAgent)
-	case !result.Good:
+	case result.Trust < job.Succeeded:
 		return nil, exitStatus(job.ExitFailure)
 	}
 	return result, nil

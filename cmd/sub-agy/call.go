@@ -83,6 +83,14 @@ func (c *call) jobOrLatest(ctx context.Context) (*job.Job, error) {
 	return c.onlyJob(ctx)
 }
 
+// someJobs is named for a command that needs at least one.
+func (c *call) someJobs(ctx context.Context) ([]*job.Job, error) {
+	if c.NArg() == 0 {
+		return nil, usage(c.Command, "%s needs a job's id", c.Name)
+	}
+	return c.named(ctx)
+}
+
 // named finds the job that each argument names.
 func (c *call) named(ctx context.Context) ([]*job.Job, error) {
 	var jobs []*job.Job
@@ -99,19 +107,6 @@ func (c *call) named(ctx context.Context) ([]*job.Job, error) {
 		}
 	}
 	return jobs, nil
-}
-
-// query runs one of the store's queries for the project's jobs.
-func (c *call) query(ctx context.Context, find func(project string) ([]*job.Job, error), keep func(*job.Job) bool) ([]*job.Job, error) {
-	project, err := c.jobs.ProjectKey(ctx, c.dir())
-	if err != nil {
-		return nil, err
-	}
-	jobs, err := find(project)
-	if err != nil {
-		return nil, err
-	}
-	return c.jobs.Settle(ctx, jobs, keep)
 }
 
 // duration reads a flag, and returns nil if it has no value.

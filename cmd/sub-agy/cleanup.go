@@ -36,18 +36,18 @@ func cleanup(ctx context.Context, c *call) error {
 	if c.Bool("merged") {
 		var p *supervisor.Project
 		if p, err = c.project(ctx); err == nil {
-			jobs, err = c.jobs.Merged(ctx, p, how.DeleteBranch)
+			jobs, err = c.jobs.Cleaner().Merged(ctx, p, how.DeleteBranch)
 		}
 	}
 	if err != nil {
 		return err
 	}
-	defer c.jobs.SweepScratch()
+	defer c.sweep(how.Purge)
 
 	many, status := c.NArg() != 1, error(nil)
 	cleaned := make([]reply.Cleaned, len(jobs))
 	for i, j := range jobs {
-		if cleaned[i], err = c.jobs.Cleanup(ctx, j, how); err != nil && !many {
+		if cleaned[i], err = c.jobs.Cleaner().Clean(ctx, j, how); err != nil && !many {
 			return err
 		} else if err != nil {
 			cleaned[i].Kept, status = err.Error(), exitStatus(job.ExitFailure)
@@ -77,11 +77,18 @@ func purgeCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			purge, err := c.jobs.Purge(ctx, p, time.Now().Add(-*age), c.Bool("dry-run"))
+			purge, err := c.jobs.Cleaner().Purge(ctx, p, time.Now().Add(-*age), c.Bool("dry-run"))
 			if err != nil {
 				return err
 			}
+			defer c.sweep(!purge.DryRun && len(purge.Purged) > 0)
 			return c.view.Purge(purge)
 		}),
+	}
+}
+
+func (c *call) sweep(purged bool) {
+	if err := c.jobs.Cleaner().Sweep(purged); err != nil {
+		c.view.Notice("The database's files may hold traces of what was purged, until the next purge: " + err.Error())
 	}
 }

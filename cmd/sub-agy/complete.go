@@ -112,11 +112,7 @@ func completeJobs(ctx context.Context, cmd *cli.Command) {
 		return
 	}
 	defer service.Close()
-	p, err := service.Project(ctx, cmp.Or(cmd.String("cwd"), "."))
-	if err != nil {
-		return
-	}
-	jobs, _ := service.Store.Latest(p.Key, jobsOffered) // a shell has no use for an error
+	jobs, _ := service.Latest(ctx, cmp.Or(cmd.String("cwd"), "."), jobsOffered) // a shell has no use for an error
 	short := view.ShortIDs(jobs)
 	for i, j := range jobs {
 		if strings.HasPrefix(os.Getenv(wordVariable), "j-") {

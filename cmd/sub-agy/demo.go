@@ -95,9 +95,9 @@ func showDemo(ctx context.Context, c *call, dir string, files fs.FS) error {
 	}
 	_, err = c.await(waiting, jobs, watching{})
 
+	_, _ = c.jobs.Cancel(ctx, jobs...) // only after Ctrl-C is there anything to stop
 	stories := make([][]*reply.Result, len(jobs))
 	for i, j := range jobs {
-		j, _ = c.jobs.Cancel(ctx, j) // only after Ctrl-C is there anything to stop
 		for n := 1; err == nil && n <= j.Round; n++ {
 			var result *reply.Result
 			result, err = c.jobs.Result(ctx, j, n)

@@ -5,8 +5,9 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"subagy/internal/doctor"
 	"subagy/internal/job"
-	"subagy/internal/store"
+	"subagy/supervisor"
 )
 
 func doctorCommand() *cli.Command {
@@ -23,7 +24,7 @@ func doctorCommand() *cli.Command {
 			if err := setGate(ctx, c); err != nil {
 				return err
 			}
-			report := c.jobs.Doctor(ctx, c.dir())
+			report := doctor.Examine(ctx, c.jobs, c.dir())
 			report.Version = version()
 			if err := c.view.Doctor(report); err != nil || report.OK {
 				return err
@@ -48,11 +49,8 @@ func setGate(ctx context.Context, c *call) error {
 	if p.Plain {
 		return job.Errorf(job.ExitNoRepository, "the review gate belongs to a repository, and %s is not in one", p.Dir).Hintf("Run this in a checkout.")
 	}
-	if err := c.jobs.Writable(); err != nil {
-		return err
-	}
 	if disable {
-		return c.jobs.Store.DeleteGate(p.Key)
+		return c.jobs.SetGate(p, nil)
 	}
-	return c.jobs.Store.PutGate(store.Gate{Project: p.Key, Strict: c.Bool("strict")})
+	return c.jobs.SetGate(p, &supervisor.Gate{Strict: c.Bool("strict")})
 }

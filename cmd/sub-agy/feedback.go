@@ -7,7 +7,6 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/job"
-	"subagy/internal/reply"
 	"subagy/supervisor"
 )
 
@@ -31,47 +30,72 @@ func feedbackCommand() *cli.Command {
 			if strings.TrimSpace(message) == "" {
 				return job.Errorf(job.ExitUsage, "feedback needs a job's id and a message").Hintf("To go on with nothing to add: sub-agy retry ID")
 			}
-			return c.followUp(ctx, c.job, job.CauseFeedback, message)
+			j, err := c.job(ctx)
+			if err != nil {
+				return err
+			}
+			return c.followUp(ctx, []*job.Job{j}, supervisor.Followup{Cause: job.CauseFeedback, Message: message})
 		}),
 	}
 }
 
 func retryCommand() *cli.Command {
 	return &cli.Command{
-		Name: "retry", Category: starting, ArgsUsage: "ID",
-		Usage:       "Go on with a job that failed, was cancelled or was interrupted",
+		Name: "retry", Category: starting, ArgsUsage: "ID...",
+		Usage:       "Go on with jobs that failed, were cancelled or were interrupted",
 		Description: examples("sub-agy retry k3x9", "sub-agy retry k3x9 --timeout 1h"),
 		Flags:       followupFlags(), ShellComplete: completeJobs,
-		Action: act(func(ctx context.Context, c *call) error { return c.followUp(ctx, c.onlyJob, job.CauseFeedback, "") }),
+		Action: act(func(ctx context.Context, c *call) error {
+			jobs, err := c.someJobs(ctx)
+			if err != nil {
+				return err
+			}
+			return c.followUp(ctx, jobs, supervisor.Followup{Cause: job.CauseFeedback})
+		}),
 	}
 }
 
 func syncCommand() *cli.Command {
 	return &cli.Command{
-		Name: "sync", Category: starting, ArgsUsage: "ID",
-		Usage:       "Merge your branch's tip into a job, and check it again",
-		Description: examples("sub-agy sync k3x9 --wait"),
-		Flags:       followupFlags(), ShellComplete: completeJobs,
-		Action: act(func(ctx context.Context, c *call) error { return c.followUp(ctx, c.onlyJob, job.CauseSync, "") }),
+		Name: "sync", Category: starting, ArgsUsage: "ID...",
+		Usage:         "Merge your branch's tip into jobs, and check them again",
+		Description:   examples("sub-agy sync k3x9 --wait", "sub-agy sync k3x9 --onto release"),
+		Flags:         append(followupFlags(), &cli.StringFlag{Name: "onto", Usage: "follow `BRANCH` from now on, not the one that the job started from"}),
+		ShellComplete: completeJobs,
+		Action: act(func(ctx context.Context, c *call) error {
+			jobs, err := c.someJobs(ctx)
+			if err != nil {
+				return err
+			}
+			f := supervisor.Followup{Cause: job.CauseSync}
+			if c.IsSet("onto") {
+				p, err := c.project(ctx)
+				if err != nil {
+					return err
+				}
+				if _, f.Onto, _ = p.Resolve(ctx, c.String("onto")); f.Onto == "" { // whatever git's trouble, it found none
+					return job.Errorf(job.ExitUsage, "there is no branch named %s", c.String("onto")).Hintf("See: git branch --all")
+				}
+			}
+			return c.followUp(ctx, jobs, f)
+		}),
 	}
 }
 
-func (c *call) followUp(ctx context.Context, find func(context.Context) (*job.Job, error), cause job.Cause, message string) error {
+func (c *call) followUp(ctx context.Context, jobs []*job.Job, f supervisor.Followup) error {
 	req, err := c.request("", "")
 	if err != nil {
 		return err
 	}
-	j, err := find(ctx)
+	receipts, err := c.jobs.Continue(ctx, jobs, tuned(f, req))
 	if err != nil {
 		return err
 	}
-	receipt, err := c.jobs.Continue(ctx, j, followup(req, cause, message))
-	if err != nil {
-		return err
-	}
-	return c.queued(ctx, []reply.Receipt{receipt}, false)
+	return c.queued(ctx, receipts, len(jobs) > 1)
 }
 
-func followup(req supervisor.Request, cause job.Cause, message string) supervisor.Followup {
-	return supervisor.Followup{Cause: cause, Message: message, Caller: req.Caller, Model: req.Model, Effort: req.Effort, Timeout: req.Timeout}
+// tuned gives a follow-up the caller and the flags of a request.
+func tuned(f supervisor.Followup, req supervisor.Request) supervisor.Followup {
+	f.Caller, f.Model, f.Effort, f.Timeout = req.Caller, req.Model, req.Effort, req.Timeout
+	return f
 }

@@ -3,6 +3,9 @@ package main
 import (
 	"context"
 
+	"subagy/acceptance"
+	"subagy/internal/job"
+
 	"github.com/urfave/cli/v3"
 )
 
@@ -11,7 +14,7 @@ func forecastCommand() *cli.Command {
 		Name: "forecast", Category: finishing, ArgsUsage: "[ID...]",
 		Usage:         "Trial-merge finished jobs, and give an order to merge them in",
 		Description:   examples("sub-agy forecast", "sub-agy forecast --check"),
-		Flags:         []cli.Flag{&cli.BoolFlag{Name: "check", Usage: "also run their checks on all of them together"}},
+		Flags:         []cli.Flag{&cli.BoolFlag{Name: "check", Usage: "also run their checks on all of them together, and exit 1 if that fails"}},
 		ShellComplete: completeJobs,
 		Action: act(func(ctx context.Context, c *call) error {
 			ctx, stop := untilInterrupted(ctx)
@@ -24,11 +27,18 @@ func forecastCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
-			forecast, err := c.jobs.Forecast(ctx, p, jobs, c.Bool("check"))
+			var progress acceptance.Progress
+			if c.Bool("check") {
+				progress = c.view.CheckProgress()
+			}
+			forecast, err := c.jobs.Forecast(ctx, p, jobs, progress)
 			if err != nil {
 				return err
 			}
-			return c.view.Forecast(forecast)
+			if err := c.view.Forecast(forecast); err != nil || forecast.Combined == nil || forecast.Combined.Verdict != job.Fail {
+				return err
+			}
+			return exitStatus(job.ExitFailure)
 		}),
 	}
 }

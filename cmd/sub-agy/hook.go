@@ -10,6 +10,8 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"subagy/internal/environment"
+	"subagy/internal/hook"
 	"subagy/internal/job"
 	"subagy/supervisor"
 )
@@ -23,23 +25,23 @@ func hookCommand() *cli.Command {
 		Commands: []*cli.Command{
 			{
 				Name: "stop", Usage: "Print a reason and exit 10 if the planner should not stop yet",
-				Action: hook((*supervisor.Service).StopReason, job.ExitBlockStop),
+				Action: hookAction(hook.StopReason, job.ExitBlockStop),
 			},
 			{
 				Name: "start", Usage: "Mention the jobs that earlier sessions left in the project",
-				Action: hook((*supervisor.Service).StartNotice, 0),
+				Action: hookAction(hook.StartNotice, 0),
 			},
 		},
 		Action: func(_ context.Context, cmd *cli.Command) error { return usage(cmd, "hook needs `stop` or `start`") },
 	}
 }
 
-// hook prints what ask has to say, if anything, and then exits with code. Any
+// hookAction prints what ask has to say, if anything, and then exits with code. Any
 // trouble of its own exits 0, so that it never keeps a planner from stopping.
-func hook(ask func(*supervisor.Service, context.Context, supervisor.HookInput) (string, error), code int) cli.ActionFunc {
+func hookAction(ask func(context.Context, *supervisor.Service, hook.Input) (string, error), code int) cli.ActionFunc {
 	return func(ctx context.Context, cmd *cli.Command) error {
-		var in supervisor.HookInput
-		if os.Getenv(supervisor.WorkerVariable) != "" || json.NewDecoder(io.LimitReader(os.Stdin, payloadLimit)).Decode(&in) != nil {
+		var in hook.Input
+		if os.Getenv(environment.WorkerVariable) != "" || json.NewDecoder(io.LimitReader(os.Stdin, payloadLimit)).Decode(&in) != nil {
 			return nil
 		}
 		if in.Session == "" && in.Dir == "" {
@@ -53,7 +55,7 @@ func hook(ask func(*supervisor.Service, context.Context, supervisor.HookInput) (
 		jobs, err := supervisor.Open()
 		if err == nil {
 			defer jobs.Close()
-			text, err = ask(jobs, ctx, in)
+			text, err = ask(ctx, jobs, in)
 		}
 		if err != nil {
 			fmt.Fprintf(os.Stderr, "sub-agy: %q\n", err.Error())

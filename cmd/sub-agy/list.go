@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/job"
+	"subagy/supervisor"
 )
 
 func stateFlag() cli.Flag {
@@ -24,6 +25,7 @@ func listCommand() *cli.Command {
 			if err != nil {
 				return err
 			}
+			c.jobs.MarkLanded(ctx, jobs)
 			return c.view.List(jobs)
 		}),
 	}
@@ -31,14 +33,9 @@ func listCommand() *cli.Command {
 
 // listed returns the project's jobs, or those in --state.
 func (c *call) listed(ctx context.Context) ([]*job.Job, error) {
-	if !c.IsSet("state") {
-		return c.query(ctx, c.jobs.Store.All, nil)
-	}
 	state := job.State(c.String("state"))
-	if !slices.Contains(job.States, state) {
+	if c.IsSet("state") && !slices.Contains(job.States, state) {
 		return nil, job.Errorf(job.ExitUsage, "unknown state %q", state).Hintf("Use one of: queued, running, done, error, cancelled, interrupted.")
 	}
-	return c.query(ctx,
-		func(project string) ([]*job.Job, error) { return c.jobs.Store.InState(project, state) },
-		func(j *job.Job) bool { return j.State == state })
+	return c.jobs.Jobs(ctx, c.dir(), supervisor.Query{State: state})
 }

@@ -15,7 +15,7 @@ import (
 
 	"subagy/internal/job"
 	"subagy/internal/view"
-	"subagy/supervisor"
+	"subagy/supervisor/run"
 )
 
 func commands() []*cli.Command {
@@ -28,10 +28,10 @@ func commands() []*cli.Command {
 	}
 }
 
-func main() { os.Exit(run(os.Args)) }
+func main() { os.Exit(execute(os.Args)) }
 
-// run is the one place that prints errors and picks exit codes.
-func run(args []string) (code int) {
+// execute is the one place that prints errors and picks exit codes.
+func execute(args []string) (code int) {
 	defer func() {
 		if crash := recover(); crash != nil { // Go would exit 2, which hosts read as "block"
 			fmt.Fprintf(os.Stderr, "sub-agy: internal error: %v\n%s", crash, debug.Stack())
@@ -39,8 +39,8 @@ func run(args []string) (code int) {
 		}
 	}()
 	var err error
-	if len(args) == 3 && args[1] == supervisor.Command {
-		err = supervisor.Supervise(os.Stdin)
+	if len(args) == 3 && args[1] == run.Command {
+		err = run.Supervise(os.Stdin)
 	} else {
 		cli.HelpPrinter = printHelp
 		app := newApp()

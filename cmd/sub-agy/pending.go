@@ -2,10 +2,12 @@ package main
 
 import (
 	"context"
+	"slices"
 
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/job"
+	"subagy/supervisor"
 	"subagy/worktree"
 )
 
@@ -16,19 +18,19 @@ func pendingCommand() *cli.Command {
 		Description: examples("sub-agy pending", "sub-agy pending --under ~/src"),
 		Flags:       []cli.Flag{&cli.StringFlag{Name: "under", Usage: "look in every project in or below `DIR`", TakesFile: true}},
 		Action: act(func(ctx context.Context, c *call) error {
-			jobs, err := pending(ctx, c)
+			jobs, err := unread(ctx, c)
 			if err != nil {
 				return err
 			}
+			jobs = slices.DeleteFunc(jobs, func(j *job.Job) bool { return j.State.Active() || j.Harvested })
 			return c.view.Pending(jobs, c.IsSet("under"))
 		}),
 	}
 }
 
-func pending(ctx context.Context, c *call) ([]*job.Job, error) {
-	finished := func(j *job.Job) bool { return !j.State.Active() && !j.Harvested }
+func unread(ctx context.Context, c *call) ([]*job.Job, error) {
 	if !c.IsSet("under") {
-		return c.query(ctx, c.jobs.Store.Unharvested, finished)
+		return c.jobs.Jobs(ctx, c.dir(), supervisor.Query{Unread: true})
 	}
 	if err := c.exclusive("under", "cwd"); err != nil {
 		return nil, err
@@ -37,9 +39,5 @@ func pending(ctx context.Context, c *call) ([]*job.Job, error) {
 	if err != nil {
 		return nil, usage(c.Command, "there is no folder %s", c.String("under"))
 	}
-	jobs, err := c.jobs.Store.UnharvestedUnder(dir)
-	if err != nil {
-		return nil, err
-	}
-	return c.jobs.Settle(ctx, jobs, finished)
+	return c.jobs.UnreadUnder(ctx, dir)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v3"
 
+	"subagy/internal/doctor"
 	"subagy/internal/job"
 )
 
@@ -15,7 +16,7 @@ func quotaCommand() *cli.Command {
 		Description: examples("sub-agy quota", "sub-agy quota --oneline"),
 		Flags:       []cli.Flag{&cli.BoolFlag{Name: "oneline", Usage: "print one line of text"}},
 		Action: action(func(ctx context.Context, c *call) error {
-			quota, err := c.jobs.Quota(ctx)
+			quota, err := doctor.Quota(ctx, c.jobs)
 			switch {
 			case err != nil:
 				c.view.QuotaError(err)

@@ -2,14 +2,12 @@ package main
 
 import (
 	"context"
-	"errors"
 	"os"
 
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/job"
 	"subagy/internal/reply"
-	"subagy/internal/store"
 	"subagy/supervisor"
 )
 
@@ -81,23 +79,17 @@ func (c *call) resumed(ctx context.Context, session string) (*job.Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	last, err := c.jobs.Store.LatestOf(p.Key, session, job.KindRescue)
-	if errors.Is(err, store.ErrNoJob) {
-		return nil, job.Errorf(job.ExitNoJob, "this session has no earlier rescue in this project").Hintf("Name a job with --resume, or leave the flag out.")
-	} else if err != nil {
-		return nil, err
-	}
-	return c.jobs.Refresh(ctx, last)
+	return c.jobs.LastRescue(ctx, p, session)
 }
 
 // rescueFurther makes the request another round of the earlier job.
 func (c *call) rescueFurther(ctx context.Context, earlier *job.Job, req supervisor.Request) error {
 	var logged int64
-	if info, err := os.Stat(c.jobs.Home.Job(earlier.ID).Activity()); err == nil {
+	if info, err := os.Stat(c.jobs.Logs(earlier.ID).Activity); err == nil {
 		logged = info.Size()
 	}
-	_, err := c.attend(ctx, earlier.Kind, logged, func() (reply.Receipt, error) {
-		return c.jobs.Continue(ctx, earlier, followup(req, job.CauseFeedback, req.Plans[0].Plan.Body))
+	_, err := c.attend(ctx, earlier.Kind, logged, func() ([]reply.Receipt, error) {
+		return c.jobs.Continue(ctx, []*job.Job{earlier}, tuned(supervisor.Followup{Cause: job.CauseFeedback, Message: req.Plans[0].Plan.Body}, req))
 	})
 	return err
 }

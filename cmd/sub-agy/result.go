@@ -27,15 +27,13 @@ func resultCommand() *cli.Command {
 				return err
 			}
 			if c.Bool("events") {
-				result.EventsPath = c.jobs.Home.Job(j.ID).Events()
+				result.EventsPath = c.jobs.Logs(j.ID).Events
 			}
 			if err := c.view.Result(result); err != nil || result.Round != j.Round || j.Harvested {
 				return err
 			}
-			if c.jobs.Store.ReadOnly {
-				c.view.Notice("The state folder is read-only here, so the job is not marked as harvested.")
-			} else if err := c.jobs.Store.Harvest(j); err != nil {
-				c.view.Notice("The job could not be marked as harvested: " + err.Error())
+			if err := c.jobs.Harvest(j); err != nil {
+				c.view.Notice("The job is not marked as harvested: " + err.Error())
 			}
 			return nil
 		}),

@@ -59,7 +59,7 @@ func runReview(ctx context.Context, c *call, kind job.Kind) error {
 	if c.IsSet("job") {
 		req.Review, err = c.jobs.ReviewTarget(ctx, p, c.String("job"))
 	} else {
-		req.Review, err = review.OfCheckout(ctx, *p.Checkout, c.String("scope"), c.String("base"))
+		req.Review, err = review.OfCheckout(ctx, *p, c.String("scope"), c.String("base"))
 	}
 	if err != nil {
 		return err

@@ -162,12 +162,9 @@ func (c *call) queued(ctx context.Context, receipts []reply.Receipt, many bool) 
 // queuedJobs gives the receipts' warnings, and returns their jobs.
 func (c *call) queuedJobs(ctx context.Context, receipts []reply.Receipt) ([]*job.Job, error) {
 	c.view.Warnings(receipts)
-	jobs := make([]*job.Job, len(receipts))
-	for i, receipt := range receipts {
-		var err error
-		if jobs[i], err = c.jobs.Refresh(ctx, &job.Job{ID: receipt.JobID}); err != nil {
-			return nil, err
-		}
+	var ids []string
+	for _, receipt := range receipts {
+		ids = append(ids, receipt.JobID)
 	}
-	return jobs, nil
+	return c.jobs.Load(ctx, ids...)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/job"
+	"subagy/supervisor"
 )
 
 func statusCommand() *cli.Command {
@@ -34,7 +35,7 @@ func status(ctx context.Context, c *call) (err error) {
 	case c.Bool("all") || c.IsSet("state"):
 		jobs, err = c.listed(ctx)
 	default:
-		jobs, err = c.query(ctx, c.jobs.Store.Unharvested, nil)
+		jobs, err = c.jobs.Jobs(ctx, c.dir(), supervisor.Query{Unread: true})
 	}
 	if err != nil {
 		return err

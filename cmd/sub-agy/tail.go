@@ -44,12 +44,12 @@ func tail(ctx context.Context, c *call) error {
 		}()
 	}
 
-	folder, log := c.jobs.Home.Job(j.ID), ""
+	logs, log := c.jobs.Logs(j.ID), ""
 	var out io.WriteCloser
 	if c.Bool("raw") {
-		log, out = folder.Events(), c.view.Untrusted()
+		log, out = logs.Events, c.view.Untrusted()
 	} else {
-		log, out = folder.Activity(), newEventWriter(c.view.Events())
+		log, out = logs.Activity, newEventWriter(c.view.Events())
 	}
 	if err := errors.Join(journal.Follow(ctx, log, journal.LastLines(c.Int("lines")), ended, out), out.Close()); err != nil {
 		return err

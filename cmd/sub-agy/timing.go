@@ -9,8 +9,8 @@ import (
 
 	"subagy/internal/job"
 	"subagy/internal/reply"
-	"subagy/internal/store"
 	"subagy/internal/timing"
+	"subagy/supervisor"
 )
 
 // How many rounds are read unless the user says, so that neither grows with history.
@@ -70,7 +70,7 @@ func projectTiming(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	history := store.History{Project: p.Key, Kind: job.Kind(c.String("kind")), Last: c.Int("last")}
+	history := supervisor.History{Project: p.Key, Kind: job.Kind(c.String("kind")), Last: c.Int("last")}
 	switch {
 	case history.Kind != "" && !slices.Contains(job.Kinds, history.Kind):
 		return usage(c.Command, "unknown kind %q", history.Kind)
@@ -92,7 +92,7 @@ func projectTiming(ctx context.Context, c *call) error {
 	if !c.Bool("stats") {
 		add = func(r reply.RoundTiming) { rounds = append(rounds, r) }
 	}
-	err = c.jobs.Store.EachTimed(history, func(id string, kind job.Kind, r *job.Round) { add(timing.Of(id, kind, r)) })
+	err = c.jobs.EachRound(history, func(id string, kind job.Kind, r *job.Round) { add(timing.Of(id, kind, r)) })
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"subagy/internal/job"
 	"subagy/internal/reply"
+	"subagy/supervisor"
 )
 
 // frameTime is how often the live table is drawn, for its clocks to run.
@@ -22,7 +23,7 @@ func watchCommand() *cli.Command {
 		Description: examples("sub-agy watch", "sub-agy watch k3x9 --strict && echo good", "sub-agy watch --any"),
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "any", Usage: "return when the first ends"},
-			&cli.BoolFlag{Name: "strict", Usage: "exit 1 unless each is done, not failed and not blocked"},
+			&cli.BoolFlag{Name: "strict", Usage: "exit 1 unless each passed, was accepted, or lacks only checks or proof"},
 			&cli.StringFlag{Name: "timeout", Usage: "exit 124 after `DURATION`; 0 is none", Value: "60m"},
 			&cli.FloatFlag{Name: "interval", Hidden: true}, // nothing polls
 		},
@@ -34,7 +35,7 @@ func watchCommand() *cli.Command {
 			}
 			jobs, err := c.named(ctx)
 			if c.NArg() == 0 {
-				jobs, err = c.query(ctx, c.jobs.Store.Active, nil)
+				jobs, err = c.jobs.Jobs(ctx, c.dir(), supervisor.Query{Active: true})
 			}
 			if err != nil {
 				return err
@@ -56,12 +57,12 @@ func (c *call) watch(ctx context.Context, jobs []*job.Job, how watching) error {
 	}
 	watched, allGood := make([]reply.Watched, len(jobs)), true
 	for i, j := range jobs {
-		folder := c.jobs.Home.Job(j.ID)
-		watched[i] = reply.Watched{Job: j, ResultPath: folder.Result(), EventsPath: folder.Events()}
+		logs := c.jobs.Logs(j.ID)
+		watched[i] = reply.Watched{Job: j, ResultPath: logs.Result, EventsPath: logs.Events}
 		if j.State.Active() {
 			continue
 		}
-		allGood = allGood && j.Good()
+		allGood = allGood && j.Trust() >= job.Succeeded
 		if rounds, err := c.jobs.Rounds(j); err == nil { // a purged or damaged job has none to show
 			watched[i].Round = &rounds[len(rounds)-1]
 		}

@@ -49,3 +49,10 @@ func ExitCode(err error) int {
 	}
 	return ExitFailure
 }
+
+// StillActive refuses to do, with a job that has not ended, what needs its end.
+func StillActive(j *Job, code int) *Error {
+	err := Errorf(code, "job %s is still %s", j.ID, j.State).Hintf("Wait for it (sub-agy watch %s), or stop it (sub-agy cancel %[1]s).", j.ID)
+	err.State = j.State
+	return err
+}

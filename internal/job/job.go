@@ -3,13 +3,11 @@
 package job
 
 import (
-	"os"
+	"cmp"
+	"fmt"
 	"path/filepath"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 )
 
@@ -44,10 +42,11 @@ const (
 	KindReview      Kind = "review"
 	KindAdversarial Kind = "adversarial-review"
 	KindRescue      Kind = "rescue"
+	KindVerify      Kind = "verify" // judges a commit, with no agent
 )
 
 // Kinds lists every kind.
-var Kinds = []Kind{KindRun, KindAsk, KindReview, KindAdversarial, KindRescue}
+var Kinds = []Kind{KindRun, KindAsk, KindReview, KindAdversarial, KindRescue, KindVerify}
 
 // Reviews reports whether the agent answers with findings.
 func (k Kind) Reviews() bool { return k == KindReview || k == KindAdversarial }
@@ -60,6 +59,7 @@ const (
 	InWorktree Mode = "worktree"  // its own worktree and branch
 	InPlace    Mode = "in_place"  // the user's folder
 	ReadOnly   Mode = "read_only" // it may look but not write
+	OfCommit   Mode = "commit"    // there is no agent, and only a commit to judge
 )
 
 // Phase is what an active job is doing or waiting for.
@@ -67,12 +67,14 @@ type Phase string
 
 // The first three belong to a queued job, the rest to a running one.
 const (
-	AwaitingSlot  Phase = "slot"
-	AwaitingJobs  Phase = "after"
-	AwaitingQuota Phase = "quota"
-	Preparing     Phase = "setup"
-	Working       Phase = "agent"
-	Checking      Phase = "checks"
+	AwaitingSlot   Phase = "slot"
+	AwaitingJobs   Phase = "after"
+	AwaitingQuota  Phase = "quota"
+	Preparing      Phase = "setup"
+	Working        Phase = "agent"
+	AwaitingChecks Phase = "turn" // behind another job's checks
+	Checking       Phase = "checks"
+	Reviewing      Phase = "review"
 )
 
 // Job is one row of the store: where a job stands now. What it was asked is
@@ -90,6 +92,7 @@ type Job struct {
 	Root    string // top of the checkout that the job was dispatched from
 	Dir     string // folder that it was dispatched from, at or under Root
 	Session string // host session that owns it, or ""
+	Parent  string // the job that this one is a candidate of, or ""
 
 	Owner           string    // names the lock and process mark of its supervisor
 	Place           string    // names its locks in the queue
@@ -104,6 +107,8 @@ type Job struct {
 	FinishedAt time.Time
 	Harvested  bool
 	Cleaned    bool
+	Moved      bool // its branch is no longer at the commit that was judged; worked out on reading
+	Landed     bool // another branch has its work; worked out for `list` alone
 
 	Work     Work
 	Progress Progress
@@ -111,20 +116,46 @@ type Job struct {
 
 // Work is what a job carries from one round to the next.
 type Work struct {
-	Worktree     string   `json:"worktree,omitempty"`
-	Branch       string   `json:"branch,omitempty"`
-	Target       string   `json:"target,omitempty"` // full ref that the job started from
-	Base         string   `json:"base,omitempty"`   // the job's changes are Base..Head
-	Head         string   `json:"head,omitempty"`
-	After        []Needed `json:"after,omitempty"`
-	Merging      string   `json:"merging,omitempty"`   // second parent of the next commit
-	Conflicts    []string `json:"conflicts,omitempty"` // files that a merge left markers in
-	Conversation string   `json:"conversation,omitempty"`
-	Briefed      bool     `json:"briefed,omitempty"` // Conversation is known to hold the task
-	Thread       string   `json:"thread,omitempty"`  // the Codex thread to wake at the end
-	Spent        Usage    `json:"spent,omitzero"`    // tokens used in Conversation so far
-	Memo         string   `json:"memo,omitempty"`    // the adapter's own note on Conversation
+	Worktree  string   `json:"worktree,omitempty"`
+	Branch    string   `json:"branch,omitempty"`
+	Target    string   `json:"target,omitempty"` // full ref that the job started from
+	Base      string   `json:"base,omitempty"`   // the job's changes are Base..Head
+	Head      string   `json:"head,omitempty"`
+	After     []Needed `json:"after,omitempty"`
+	Merging   string   `json:"merging,omitempty"`    // second parent of the next commit
+	Conflicts []string `json:"conflicts,omitempty"`  // files that a merge left markers in
+	OtherSide []string `json:"other_side,omitempty"` // the messages of the commits that they conflict with
+	Conversation
+	Thread     string `json:"thread,omitempty"`     // the Codex thread to wake at the end
+	Foreground bool   `json:"foreground,omitempty"` // someone waits for the current round, so its end is not announced
+
+	Candidates []string  `json:"candidates,omitempty"` // the jobs that try the plan for this one; best first, once one has won
+	Number     int       `json:"number,omitempty"`     // of a candidate, from 1
+	Winner     string    `json:"winner,omitempty"`
+	Landings   []Landing `json:"landings,omitempty"`
+	WasLanded  bool      `json:"was_landed,omitempty"` // when its branch was deleted
 }
+
+// Conversation is what is known of the talk with one agent.
+type Conversation struct {
+	ID      string `json:"conversation,omitempty"`
+	Briefed bool   `json:"briefed,omitempty"` // it is known to hold the task as that now stands
+	Spent   Usage  `json:"spent,omitzero"`    // tokens used in it so far
+	Memo    string `json:"memo,omitempty"`    // the adapter's own note on it
+}
+
+// Landing is a commit that `land` made of a job's work.
+type Landing struct {
+	Head   string `json:"head"` // the job's commit that it stands for
+	Commit string `json:"commit"`
+	Tip    string `json:"tip"` // the last commit of the same call
+}
+
+// Undecided reports whether the job has candidates, none of which has won yet.
+func (w *Work) Undecided() bool { return len(w.Candidates) > 0 && w.Winner == "" }
+
+// AwaitsJobs reports whether the job needs others to end before it has anything to start from.
+func (w *Work) AwaitsJobs() bool { return w.Undecided() || len(w.After) > 0 && w.Base == "" }
 
 // Needed is a job that another builds on.
 type Needed struct {
@@ -144,6 +175,8 @@ type Progress struct {
 	Checks      []Tick    `json:"checks,omitempty"`
 	Verdict     Verdict   `json:"verdict,omitempty"`
 	Problems    []Flaw    `json:"problems,omitempty"`
+	Accepted    bool      `json:"accepted,omitempty"`
+	Behind      string    `json:"behind,omitempty"` // the job whose checks this one waits for
 	Failure     *Failure  `json:"failure,omitempty"`
 }
 
@@ -153,14 +186,22 @@ type Tick struct {
 	Passed  bool   `json:"passed"`
 }
 
-// Good reports whether the job is done, did not fail, and is not blocked.
-func (j *Job) Good() bool {
-	for _, flaw := range j.Progress.Problems {
-		if flaw == Blocked {
-			return false
-		}
+// Outcome is a final job's state in a few words, none of them the agent's.
+func (j *Job) Outcome() string {
+	switch progress := &j.Progress; {
+	case progress.Failure != nil:
+		return fmt.Sprintf("%s (%s)", j.State, progress.Failure.Reason)
+	case slices.Contains(progress.Problems, Blocked):
+		return fmt.Sprintf("%s (%s, %s)", j.State, progress.Verdict, Blocked)
+	case progress.Verdict != "":
+		return fmt.Sprintf("%s (%s)", j.State, progress.Verdict)
 	}
-	return j.State == Done && j.Progress.Verdict != Fail
+	return string(j.State)
+}
+
+// SetVerdict makes the progress tell how the round, the job's last, was judged.
+func (p *Progress) SetVerdict(r *Round) {
+	p.Verdict, p.Problems, p.Accepted = r.Judgement.Verdict, r.Judgement.Flaws(), r.Accepted != nil
 }
 
 // Phase is an active job's phase, which its progress may not have caught up with.
@@ -179,6 +220,9 @@ func (j *Job) Phase() Phase {
 // Awaited lists the jobs whose work j has yet to take.
 func (j *Job) Awaited() []string {
 	ids := []string{}
+	if j.Work.Undecided() {
+		return j.Work.Candidates
+	}
 	for _, needed := range j.Work.After {
 		if needed.Head == "" {
 			ids = append(ids, needed.ID)
@@ -203,21 +247,7 @@ func (j *Job) Prefix() string {
 	return strings.Trim(filepath.ToSlash(strings.TrimPrefix(j.Dir, j.Root)), "/")
 }
 
-var idsMade atomic.Uint64
-
-// NewID returns an id of the form j-YYYYMMDD-HHMMSS-xxxx. Random endings would
-// collide in a burst of dispatches. These differ within a second for nearby
-// process ids and for the 257 that a process may need, and are then shuffled.
-func NewID(now time.Time) string {
-	const endings, perProcess, shuffle = 36 * 36 * 36 * 36, 257, 1_038_061 // the last shares no factor with the first
-	n := (uint64(now.Unix())*104_729 + uint64(os.Getpid())*perProcess + idsMade.Add(1)) % endings
-	return now.UTC().Format("j-20060102-150405-") + strconv.FormatUint(endings+n*shuffle%endings, 36)[1:]
+// ByDispatch orders jobs as they were asked for.
+func ByDispatch(a, b *Job) int {
+	return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), strings.Compare(a.ID, b.ID))
 }
-
-var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^j-\d{8}-\d{6}-[a-z0-9]{4}$`) })
-
-// IsID reports whether s is a whole id.
-func IsID(s string) bool { return idPattern().MatchString(s) }
-
-// BranchPrefix starts the name of every job's branch.
-const BranchPrefix = "agy/"

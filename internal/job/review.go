@@ -17,6 +17,8 @@ type ReviewSpec struct {
 	Skipped []Skipped      `json:"skipped,omitempty"`
 	Lines   map[string]int `json:"lines,omitempty"`  // length of each changed file
 	Commit  string         `json:"commit,omitempty"` // what the reviewer reads, if not the checkout
+	Job     string         `json:"job,omitempty"`    // whose work it is, and whose verdict the review feeds
+	Head    string         `json:"head,omitempty"`   // that job's commit
 }
 
 // Skipped is a file that the reviewer was not shown.
@@ -28,10 +30,11 @@ type Skipped struct {
 // Review is a reviewer's answer (schemas/review.json), worst finding first,
 // with what we know of its target.
 type Review struct {
-	Verdict   string    `json:"verdict"`
-	Summary   string    `json:"summary"`
-	Findings  []Finding `json:"findings"`
-	NextSteps []string  `json:"next_steps"`
+	Verdict   string      `json:"verdict"`
+	Summary   string      `json:"summary"`
+	Findings  []Finding   `json:"findings"`
+	NextSteps []string    `json:"next_steps"`
+	Criteria  []Criterion `json:"criteria,omitempty"`
 
 	Target  string    `json:"target"`
 	Skipped []Skipped `json:"skipped"`
@@ -50,4 +53,14 @@ type Finding struct {
 
 	// LocationOK is ours: the file exists and has those lines.
 	LocationOK bool `json:"location_ok"`
+}
+
+// Criterion is a reviewer's word on one entry of a plan's acceptance or constraints.
+type Criterion struct {
+	Number   int    `json:"number"` // from 1, through acceptance and then constraints
+	Text     string `json:"text"`
+	Met      bool   `json:"met"`
+	Evidence string `json:"evidence"`
+	File     string `json:"file,omitempty"`
+	Line     int    `json:"line,omitempty"`
 }

@@ -10,37 +10,58 @@ type Cause string
 
 // The causes of a round. A retry is feedback with no message.
 const (
-	CausePlan     Cause = "plan"
-	CauseRepair   Cause = "repair"
-	CauseFeedback Cause = "feedback"
-	CauseSync     Cause = "sync"
+	CausePlan       Cause = "plan"
+	CauseRepair     Cause = "repair"
+	CauseFeedback   Cause = "feedback"
+	CauseSync       Cause = "sync"
+	CauseAmend      Cause = "amend"
+	CauseVerify     Cause = "verify"
+	CauseEscalation Cause = "escalation"
 )
 
 // Round is the record of one turn of work, judged once. It may have taken
 // several attempts of the agent.
 type Round struct {
-	Number  int    `json:"number"`
-	Cause   Cause  `json:"cause"`
-	Message string `json:"message,omitempty"` // the feedback that started it
-	State   State  `json:"state"`
+	Number   int    `json:"number"`
+	Cause    Cause  `json:"cause"`
+	Message  string `json:"message,omitempty"` // the feedback that started it
+	Goal     string `json:"goal,omitempty"`    // in a line, for a round that we started
+	State    State  `json:"state"`
+	Revision int    `json:"revision,omitempty"` // of the task that it worked on; see Spec.Revision
 
 	QueuedAt   time.Time `json:"queued_at"`
 	FinishedAt time.Time `json:"finished_at,omitzero"`
 
+	Worker
 	Answer   Answer   `json:"answer"`
-	Attempts int      `json:"attempts"`
+	Attempts int      `json:"attempts"`           // stored as each starts
+	Answered bool     `json:"answered,omitempty"` // the agent finished its turn
 	Failure  *Failure `json:"failure,omitempty"`
 	Notes    []string `json:"notes,omitempty"` // things worth knowing that are not problems
 
-	Start    string   `json:"start,omitempty"` // the job's head when the round began
+	Start    string   `json:"start,omitempty"` // the job's head when the round began, edits by hand included
 	Base     string   `json:"base,omitempty"`
 	Head     string   `json:"head,omitempty"`
 	Files    []string `json:"files,omitempty"`
 	DiffStat string   `json:"diff_stat,omitempty"`
+	Carries  []Needed `json:"carries,omitempty"` // other jobs' commits that Head has
+	ByHand   []Span   `json:"by_hand,omitempty"` // what a person changed while the round was held
+	Lost     *Loss    `json:"lost,omitempty"`
 
-	Judgement Judgement `json:"judgement"`
-	Review    *Review   `json:"review,omitempty"`
-	Timing    Timing    `json:"timing"`
+	Judgement  Judgement   `json:"judgement"`
+	Review     *Review     `json:"review,omitempty"`
+	Accepted   *Acceptance `json:"accepted,omitempty"`
+	OtherUsage *Usage      `json:"other_usage,omitempty"` // by a reviewer, and by candidates that lost
+	Timing     Timing      `json:"timing"`
+}
+
+// Usage is all the tokens that the round cost.
+func (r *Round) Usage() *Usage { return r.Answer.Usage.Plus(r.OtherUsage) }
+
+// Loss is the uncommitted work of the user's that a job in place has undone.
+type Loss struct {
+	Paths   []string `json:"paths"`
+	Restore string   `json:"restore"` // a shell command that brings it back
 }
 
 // Answer is what the agent said in a round. None of it is checked fact.
@@ -125,6 +146,7 @@ type Failure struct {
 	Message  string     `json:"message"`
 	Hint     string     `json:"hint"`
 	ResetsAt *time.Time `json:"resets_at"`
+	Cause    string     `json:"cause,omitempty"` // of a dependency: the first job up the chain that cannot be built on
 }
 
 func (f *Failure) Error() string { return f.Message }
@@ -141,4 +163,10 @@ func (r *Round) Summary() string {
 		return Clip(r.Review.Summary, 4*maxSummary)
 	}
 	return Clip(r.Answer.Text, maxSummary)
+}
+
+// Span is the commits before and after some changes.
+type Span struct {
+	From string `json:"from"`
+	To   string `json:"to"`
 }

@@ -1,6 +1,10 @@
 package job
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
 // MaxCandidates is the most that best_of may ask for.
 const MaxCandidates = 8
@@ -38,7 +42,7 @@ type Plan struct {
 	BestOf   int      `json:"best_of,omitempty"`
 }
 
-// Spec is everything that was settled when a job was dispatched.
+// Spec is everything that was settled when a job was dispatched, or amended since.
 type Spec struct {
 	Plan       Plan          `json:"plan"`
 	Model      string        `json:"model,omitempty"`
@@ -60,4 +64,46 @@ type Spec struct {
 	Plain  bool   `json:"plain,omitempty"`   // the project is a folder outside git
 
 	Review *ReviewSpec `json:"review,omitempty"`
+
+	Reviewer   Worker      `json:"reviewer,omitzero"`
+	Escalate   []Worker    `json:"escalate,omitempty"`
+	Amendments []Amendment `json:"amendments,omitempty"`
+}
+
+// Worker is an agent, with the model that it is to use.
+type Worker struct {
+	Agent string `json:"agent,omitempty"`
+	Model string `json:"model,omitempty"`
+}
+
+// ParseWorker reads NAME or NAME:MODEL.
+func ParseWorker(text string) Worker {
+	name, model, _ := strings.Cut(text, ":")
+	return Worker{strings.TrimSpace(name), strings.TrimSpace(model)}
+}
+
+// Label is the worker as a plan would name it.
+func (w Worker) Label() string { return strings.TrimSuffix(w.Agent+":"+w.Model, ":") }
+
+// Amendment is one change to a job's plan after its dispatch.
+type Amendment struct {
+	At      time.Time `json:"at"`
+	Changed []string  `json:"changed"`  // the plan's keys; "task" is its text
+	NewTask bool      `json:"new_task"` // the agent has to act on it
+}
+
+// Workers lists every agent that the job may call, starting with its present one.
+func (s *Spec) Workers(agent string) []Worker {
+	all := slices.Concat([]Worker{{agent, s.Model}, s.Reviewer}, s.Escalate)
+	return slices.DeleteFunc(all, func(w Worker) bool { return w.Agent == "" })
+}
+
+// Revision counts the amendments that changed the task itself.
+func (s *Spec) Revision() (n int) {
+	for _, a := range s.Amendments {
+		if a.NewTask {
+			n++
+		}
+	}
+	return n
 }

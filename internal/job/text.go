@@ -3,8 +3,10 @@ package job
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // OrNull turns a zero value into JSON's null.
@@ -50,3 +52,49 @@ var colors = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\
 // Uncolored drops a program's color codes, which only waste a planner's
 // context. Making text safe for a terminal is the view's job.
 func Uncolored(s string) string { return colors().ReplaceAllString(s, "") }
+
+// OneLine makes text into a single line with no control characters.
+func OneLine(s string) string {
+	return strings.Join(strings.FieldsFunc(Uncolored(strings.ToValidUTF8(s, "")), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	}), " ")
+}
+
+var forgeCommands = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? )(\S*#\d+|https?://)|(^|\s)@(\w)`)
+})
+
+// Prose makes an agent's words fit for a commit message: one wrapped paragraph
+// that a forge will not take for a trailer, a mention or an order to close an issue.
+func Prose(s string) string {
+	const width, most = 72, 2000
+	s = forgeCommands().ReplaceAllStringFunc(Clip(OneLine(s), most), func(found string) string {
+		if m := forgeCommands().FindStringSubmatch(found); m[1] != "" {
+			return m[1] + "issue " + m[2]
+		}
+		return strings.Replace(found, "@", "@ ", 1)
+	})
+	var lines []string
+	for word := range strings.FieldsSeq(s) {
+		if last := len(lines) - 1; last >= 0 && (len(lines[last])+len(word) < width || strings.HasSuffix(word, ":") || word == "---") {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Paragraphs joins the parts that are not empty with blank lines.
+func Paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+}
+
+// ShellWord quotes s for a command that a person will paste.
+func ShellWord(s string) string {
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-"
+	if strings.Trim(s, safe) == "" {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}

@@ -62,18 +62,18 @@ func TestALockIsFreedByItsHoldersDeath(t *testing.T) {
 	lock.Release()
 }
 
-func TestABellKeepsARingUntilItIsHeard(t *testing.T) {
+func TestAWakeupIsKeptUntilItIsHeard(t *testing.T) {
 	t.Parallel()
-	path := filepath.Join(t.TempDir(), "bell")
-	Ring(path) // nobody listens, and it must not block
-	bell, err := Listen(path)
+	path := filepath.Join(t.TempDir(), "wakeup")
+	Wake(path) // nobody listens, and it must not block
+	wakeup, err := Listen(path)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if Ring(path); !bell.Wait() {
+	if Wake(path); !wakeup.Wait() {
 		t.Error("the ring was lost")
 	}
-	if bell.Close(); bell.Wait() {
-		t.Error("a closed bell rang")
+	if wakeup.Close(); wakeup.Wait() {
+		t.Error("a closed wakeup rang")
 	}
 }

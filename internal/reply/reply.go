@@ -19,13 +19,15 @@ type Receipt struct {
 	Branch    *string   `json:"branch"`
 	Base      *string   `json:"base_sha"`
 	EventsLog string    `json:"events_log"`
+	Resumed   []string  `json:"resumed,omitempty"` // the jobs that had stopped for this one, and are back in line
 	Warnings  []string  `json:"warnings"`
 }
 
 // DryRun is what `run --dry-run` prints for a plan.
 type DryRun struct {
-	Plan     job.Plan `json:"plan"`
-	Warnings []string `json:"warnings"`
+	Plan       job.Plan `json:"plan"`
+	RepoChecks []string `json:"repo_checks"` // from .subagy.toml
+	Warnings   []string `json:"warnings"`
 }
 
 // Cleaned is what `cleanup` and `purge` print for a job.
@@ -47,13 +49,14 @@ type Purge struct {
 
 // Forecast is what `forecast` prints.
 type Forecast struct {
-	Target    string    `json:"target"`
-	Order     []string  `json:"order"` // every job; those in NeedSync come last
-	Conflicts []Clash   `json:"conflicts"`
-	NeedSync  []string  `json:"need_sync"`       // will not merge after the others until synced
-	Moved     []string  `json:"moved,omitempty"` // their branches have moved since their verdicts
-	Combined  *Combined `json:"combined"`
-	Commands  []string  `json:"commands"` // the `git merge` lines for a person to run
+	Target       string    `json:"target"`
+	Order        []string  `json:"order"` // every job; those in NeedSync come last
+	Conflicts    []Clash   `json:"conflicts"`
+	NeedSync     []string  `json:"need_sync"`       // will not merge after the others until synced
+	SyncCommands []string  `json:"sync_commands"`   // a line for each of those
+	Moved        []string  `json:"moved,omitempty"` // their branches have moved since their verdicts
+	Combined     *Combined `json:"combined"`
+	Commands     []string  `json:"commands"` // the `git merge` lines for a person to run
 
 	Titles map[string]string `json:"titles"` // by job id
 }
@@ -66,9 +69,11 @@ type Clash struct {
 
 // Combined is how the jobs' checks fare on all of Jobs merged together.
 type Combined struct {
-	Jobs    []string    `json:"jobs"`
-	Verdict job.Verdict `json:"verdict"`
-	Checks  []job.Check `json:"checks"`
+	Jobs     []string      `json:"jobs"`
+	Verdict  job.Verdict   `json:"verdict"`
+	Checks   []job.Check   `json:"checks"`
+	Problems []job.Problem `json:"problems"`
+	Tests    *job.Tests    `json:"tests"`
 }
 
 // Quota is what `quota` prints.

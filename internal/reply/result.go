@@ -24,17 +24,22 @@ type Result struct {
 	State job.State `json:"state"`
 	Round int       `json:"round"`
 
-	Verdict     *job.Verdict  `json:"verdict"`
-	Problems    []job.Problem `json:"problems"`
-	Failure     *job.Failure  `json:"failure"`
-	Checks      []job.Check   `json:"checks"`
-	Tests       *job.Tests    `json:"-"`
-	TestsPassed *bool         `json:"tests_passed"`
-	Files       []string      `json:"files_changed_git"`
-	FileCount   int           `json:"files_changed_count"` // Files holds the first 500
-	DiffStat    string        `json:"diff_stat"`
-	Merge       *Merge        `json:"merge"`
-	Notes       []string      `json:"notes"`
+	Verdict     *job.Verdict    `json:"verdict"`
+	Problems    []job.Problem   `json:"problems"`
+	Failure     *job.Failure    `json:"failure"`
+	Checks      []job.Check     `json:"checks"`
+	Tests       *job.Tests      `json:"-"`
+	TestsPassed *bool           `json:"tests_passed"`
+	Files       []string        `json:"files_changed_git"`
+	FileCount   int             `json:"files_changed_count"` // Files holds the first 500
+	DiffStat    string          `json:"diff_stat"`
+	Merge       *Merge          `json:"merge"`
+	Notes       []string        `json:"notes"`
+	Accepted    *job.Acceptance `json:"accepted"`
+	Amendments  []job.Amendment `json:"amendments"`
+	Criteria    []job.Criterion `json:"criteria"`
+	Candidates  []Candidate     `json:"candidates"`
+	Lost        *job.Loss       `json:"lost,omitempty"`
 
 	Scope       []string `json:"scope"`
 	Acceptance  []string `json:"acceptance"`
@@ -63,7 +68,7 @@ type Result struct {
 	EventsPath string      `json:"events_path,omitempty"`
 
 	Mode   job.Mode    `json:"-"`
-	Good   bool        `json:"-"` // as Job.Good, if this is the last round
+	Trust  job.Trust   `json:"-"` // of the job, if this is its last round
 	Moved  bool        `json:"-"` // the branch's tip is no longer Head
 	Report *job.Report `json:"-"` // Structured, if it is valid
 }
@@ -81,6 +86,7 @@ type Merge struct {
 type RoundGist struct {
 	Number  int          `json:"number"`
 	Cause   job.Cause    `json:"cause"`
+	Agent   *string      `json:"agent"` // null if none was called
 	State   job.State    `json:"state"`
 	Verdict *job.Verdict `json:"verdict"`
 	Tokens  *Tokens      `json:"tokens"`
@@ -106,7 +112,8 @@ func NewResult(j *job.Job, spec *job.Spec, rounds []job.Round) *Result {
 	last := &rounds[len(rounds)-1]
 	answer, judged := &last.Answer, &last.Judgement
 	r := &Result{
-		JobID: j.ID, Kind: j.Kind, Title: j.Title, Agent: j.Agent, Mode: j.Mode, Good: j.Good(),
+		JobID: j.ID, Kind: j.Kind, Title: j.Title, Agent: j.Agent, Mode: j.Mode, Trust: j.Trust(), Moved: j.Moved,
+		Accepted: last.Accepted, Amendments: job.OrEmpty(spec.Amendments), Criteria: []job.Criterion{},
 		State: last.State, Round: last.Number, FinishedAt: job.OrNull(last.FinishedAt),
 		Verdict: job.OrNull(judged.Verdict), Problems: job.OrEmpty(judged.Problems), Failure: last.Failure,
 		Checks: job.OrEmpty(judged.Checks), Tests: judged.Tests, TestsPassed: judged.TestsPassed,
@@ -114,10 +121,10 @@ func NewResult(j *job.Job, spec *job.Spec, rounds []job.Round) *Result {
 		DiffStat: last.DiffStat, Notes: job.OrEmpty(last.Notes),
 		Scope: job.OrEmpty(spec.Plan.Scope), Acceptance: job.OrEmpty(spec.Plan.Acceptance), Constraints: job.OrEmpty(spec.Plan.Constraints),
 		AgentStatus: cmp.Or(answer.Status, "UNKNOWN"), Summary: last.Summary(),
-		Report: judged.Report, ContractOK: judged.Report != nil || last.Review != nil,
+		Report: judged.Report, ContractOK: judged.Report != nil || j.Kind.Reviews() && last.Review != nil,
 		Response: answer.Text, Review: last.Review, Conversation: job.OrNull(answer.Conversation),
 		Seconds: answer.Seconds, Turns: answer.Turns, Attempts: last.Attempts,
-		Recovered: answer.Recovered, FalseError: answer.FalseError,
+		Recovered: answer.Recovered, FalseError: answer.FalseError, Lost: last.Lost,
 	}
 	if j.Mode != job.ReadOnly { // there the words are the work
 		r.Response = job.Clip(r.Response, maxResponse)
@@ -125,15 +132,22 @@ func NewResult(j *job.Job, spec *job.Spec, rounds []job.Round) *Result {
 	if n := len(answer.Structured); n > 0 && n <= maxReport && answer.Structured[0] == '{' {
 		r.Structured = answer.Structured
 	}
-	if j.Mode == job.InWorktree {
+	if last.Review != nil {
+		r.Criteria = job.OrEmpty(last.Review.Criteria)
+	}
+	if j.Mode == job.InWorktree || j.Mode == job.OfCommit {
 		r.Worktree, r.Branch = job.OrNull(j.Work.Worktree), job.OrNull(j.Work.Branch)
 		r.Base, r.Head = job.OrNull(cmp.Or(last.Base, j.Work.Base)), job.OrNull(cmp.Or(last.Head, j.Work.Head))
 	}
 	for i := range rounds {
 		round := &rounds[i]
-		r.Usage = r.Usage.Plus(round.Answer.Usage)
+		var agent *string
+		if round.Attempts > 0 {
+			agent = new(cmp.Or(round.Agent, j.Agent))
+		}
+		r.Usage = r.Usage.Plus(round.Usage())
 		r.Rounds = append(r.Rounds, RoundGist{
-			round.Number, round.Cause, round.State, job.OrNull(round.Judgement.Verdict), tokensOf(round.Answer.Usage),
+			round.Number, round.Cause, agent, round.State, job.OrNull(round.Judgement.Verdict), tokensOf(round.Usage()),
 		})
 	}
 	return r

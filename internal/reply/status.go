@@ -1,6 +1,7 @@
 package reply
 
 import (
+	"strings"
 	"time"
 
 	"subagy/internal/job"
@@ -26,7 +27,7 @@ type news struct {
 }
 
 type waiting struct {
-	Reason job.Phase  `json:"reason"` // slot, after or quota
+	Reason job.Phase  `json:"reason"` // slot, after, quota or turn
 	Until  *time.Time `json:"until"`
 	Jobs   []string   `json:"jobs"`
 }
@@ -106,7 +107,9 @@ func newsOf(j *job.Job) news {
 	}
 	n := news{Phase: job.OrNull(j.Phase())}
 	if j.State == job.Running {
-		n.Activity = job.OrNull(j.Progress.Activity)
+		if n.Activity = job.OrNull(j.Progress.Activity); j.Phase() == job.AwaitingChecks {
+			n.Waiting = &waiting{Reason: job.AwaitingChecks, Jobs: job.OrEmpty(strings.Fields(j.Progress.Behind))}
+		}
 		return n
 	}
 	n.Position, n.Waiting = job.OrNull(j.Position), &waiting{Reason: j.Phase(), Jobs: []string{}}

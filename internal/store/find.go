@@ -4,13 +4,14 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 
 	"subagy/internal/job"
 )
 
 const selectJobs = `
-	SELECT id, kind, mode, title, agent, state, round, project, root, dir, session,
+	SELECT id, kind, mode, title, agent, state, round, project, root, dir, session, parent,
 		owner, place, ticket, quota, held_until, cancel,
 		created_at, started_at, finished_at, harvested, cleaned, work, progress,
 		CASE WHEN state = 'queued' AND ticket > 0 THEN (
@@ -25,7 +26,7 @@ func scanJob(rows *sql.Rows) (*job.Job, error) {
 	var held, created, started, finished int64
 	var work, progress sql.RawBytes
 	err := rows.Scan(&j.ID, (*string)(&j.Kind), (*string)(&j.Mode), &j.Title, &j.Agent, (*string)(&j.State), &j.Round,
-		&j.Project, &j.Root, &j.Dir, &j.Session, &j.Owner, &j.Place, &j.Ticket, &j.Quota, &held, &j.CancelRequested,
+		&j.Project, &j.Root, &j.Dir, &j.Session, &j.Parent, &j.Owner, &j.Place, &j.Ticket, &j.Quota, &held, &j.CancelRequested,
 		&created, &started, &finished, &j.Harvested, &j.Cleaned, &work, &progress, &j.Position)
 	if err != nil {
 		return nil, err
@@ -63,7 +64,11 @@ func micros(t time.Time) int64 {
 }
 
 func (s *Store) jobs(where string, args ...any) ([]*job.Job, error) {
-	return all(s, scanJob, selectJobs+where, args...)
+	query := selectJobs + where
+	if s.version1 { // which has no candidates, and no such column
+		query = strings.ReplaceAll(query, " parent", " ''")
+	}
+	return all(s, scanJob, query, args...)
 }
 
 func (s *Store) firstJob(where string, args ...any) (*job.Job, error) {
@@ -91,7 +96,7 @@ func (s *Store) Ending(project, ending string) ([]*job.Job, error) {
 
 // Latest returns a project's n newest jobs, newest first.
 func (s *Store) Latest(project string, n int) ([]*job.Job, error) {
-	return s.jobs(`WHERE project = ? ORDER BY seq DESC LIMIT ?`, project, n)
+	return s.jobs(`WHERE project = ? AND parent = '' ORDER BY seq DESC LIMIT ?`, project, n)
 }
 
 // LatestOf returns the newest job of a kind that a session made in a project, or ErrNoJob.
@@ -99,9 +104,10 @@ func (s *Store) LatestOf(project, session string, kind job.Kind) (*job.Job, erro
 	return s.firstJob(`WHERE project = ? AND session = ? AND kind = ? ORDER BY seq DESC`, project, session, kind)
 }
 
-// All returns a project's jobs, oldest first, as do the queries below.
+// All returns a project's jobs, oldest first, as do the queries below. None of
+// them returns a candidate, which is stored as harvested.
 func (s *Store) All(project string) ([]*job.Job, error) {
-	return s.jobs(`WHERE project = ? ORDER BY seq`, project)
+	return s.jobs(`WHERE project = ? AND parent = '' ORDER BY seq`, project)
 }
 
 // InState returns a project's jobs that are in the state, or are still active.
@@ -109,12 +115,12 @@ func (s *Store) InState(project string, state job.State) ([]*job.Job, error) {
 	if state.Active() {
 		return s.Active(project)
 	}
-	return s.jobs(`INDEXED BY jobs_by_state WHERE project = ? AND state IN (?, 'queued', 'running') ORDER BY seq`, project, state)
+	return s.jobs(`INDEXED BY jobs_by_state WHERE project = ? AND state IN (?, 'queued', 'running') AND parent = '' ORDER BY seq`, project, state)
 }
 
 // Active returns a project's queued and running jobs.
 func (s *Store) Active(project string) ([]*job.Job, error) {
-	return s.jobs(`INDEXED BY jobs_active WHERE project = ? AND finished_at = 0 ORDER BY seq`, project)
+	return s.jobs(`INDEXED BY jobs_active WHERE project = ? AND finished_at = 0 AND parent = '' ORDER BY seq`, project)
 }
 
 // Unharvested returns a project's jobs that are active, or whose result nobody has read.
@@ -139,12 +145,17 @@ func (s *Store) Unannounced(session, dir string) ([]*job.Job, error) {
 
 // Uncleaned returns a project's jobs that still have a worktree.
 func (s *Store) Uncleaned(project string) ([]*job.Job, error) {
-	return s.jobs(`INDEXED BY jobs_uncleaned WHERE project = ? AND cleaned = 0 AND mode = 'worktree' ORDER BY seq`, project)
+	return s.jobs(`INDEXED BY jobs_uncleaned WHERE project = ? AND cleaned = 0 AND mode = 'worktree' AND parent = '' ORDER BY seq`, project)
 }
 
 // FinishedBefore returns a project's jobs that ended before t.
 func (s *Store) FinishedBefore(project string, t time.Time) ([]*job.Job, error) {
-	return s.jobs(`WHERE project = ? AND finished_at BETWEEN 1 AND ? ORDER BY seq`, project, micros(t))
+	return s.jobs(`WHERE project = ? AND finished_at BETWEEN 1 AND ? AND parent = '' ORDER BY seq`, project, micros(t))
+}
+
+// Dependents returns the jobs, candidates too, that wait for or carry the work of the one with this id.
+func (s *Store) Dependents(id string) ([]*job.Job, error) {
+	return s.jobs(`WHERE seq IN (SELECT job FROM needs WHERE needed = ?) ORDER BY seq`, id)
 }
 
 // Knows reports whether any job belongs to the project.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 )
@@ -14,20 +15,25 @@ func (h Home) join(parts ...string) string {
 
 func (h Home) database() string { return h.join("jobs.db") }
 
-// Lock is the file of the lock, or bell, that has this name and role.
+// Lock is the file of the lock, or FIFO, that has this name and role.
 func (h Home) Lock(name, role string) string { return h.join("locks", name+"."+role) }
 
 // Alive is the lock that a supervisor holds for as long as it has its job.
 func (h Home) Alive(owner string) string { return h.Lock(owner, "alive") }
 
-// Bell wakes a supervisor.
-func (h Home) Bell(owner string) string { return h.Lock(owner, "bell") }
+// CancelPipe is the FIFO through which `cancel` wakes a supervisor. Supervisors of every version listen at this name.
+func (h Home) CancelPipe(owner string) string { return h.Lock(owner, "bell") }
 
-// Worktree is where a job's agent works.
+// Worktree is where the agent of a job from version 0.2 works. Later jobs' trees lie outside the state folder.
 func (h Home) Worktree(id string) string { return h.join("worktrees", id) }
 
 // Scratch holds what lasts only as long as its owner, such as the check tree.
 func (h Home) Scratch(owner string) string { return h.join("scratch", owner) }
+
+// Combinations holds the check logs of the last combination of jobs tried in the project with this key.
+func (h Home) Combinations(project string) string {
+	return h.join("combinations", fmt.Sprintf("%.8x", sha256.Sum256([]byte(project))))
+}
 
 // Job is a job's own folder.
 func (h Home) Job(id string) Folder { return Folder(h.join("jobs", id)) }
@@ -67,8 +73,8 @@ func (f Folder) Agent() string { return f.join("agent") }
 // Round holds a round's prompts and check logs.
 func (f Folder) Round(n int) string { return f.join(fmt.Sprintf("round-%d", n)) }
 
-// Forecast holds the check logs of the last forecast that this job came first in.
-func (f Folder) Forecast() string { return f.join("forecast") }
+// Ignored holds copies of the small ignored files that a job in place could erase.
+func (f Folder) Ignored() string { return f.join("ignored") }
 
 // ReviewPart is the nth piece, from 1, of a review's frozen diff.
 func (f Folder) ReviewPart(n int) string { return f.join(fmt.Sprintf("review-%d.txt", n)) }

@@ -30,7 +30,7 @@ const selectAhead = selectPeers + sameProject + `
 
 const selectRunning = selectPeers + sameProject + ` AND state = 'running' AND place != '' ORDER BY ticket`
 
-const selectWall = `SELECT ifnull(max(held_until), 0) FROM jobs INDEXED BY jobs_active WHERE finished_at = 0 AND quota = ? AND held_until > ?`
+const selectReset = `SELECT ifnull(max(held_until), 0) FROM jobs INDEXED BY jobs_active WHERE finished_at = 0 AND quota = ? AND held_until > ?`
 
 // Ahead returns the job just ahead of j in the line, or nil if j is at its head.
 func (s *Store) Ahead(j *job.Job) (*Peer, error) {
@@ -46,22 +46,28 @@ func (s *Store) Begin(j *job.Job) error {
 	return changed(s.exec(`UPDATE jobs SET state = 'running', started_at = ?`+owned, micros(time.Now()), j.ID, j.Owner))
 }
 
-// Join puts a queued job at the end of the line under place, and returns its ticket.
+// Join puts a job in the line under place, and returns its ticket. That is a
+// new one, at the end, unless the job has been in the line before.
 func (s *Store) Join(j *job.Job, place string) (ticket int64, err error) {
 	err = s.transact(func(tx *sql.Tx) error {
 		return tx.QueryRow(`
-			UPDATE jobs SET place = ?2, ticket = (
-				SELECT ifnull(max(ticket), 0) + 1 FROM jobs INDEXED BY jobs_active WHERE finished_at = 0 AND `+sameProject+`)
-			WHERE id = ?1 AND owner = ?3 AND state = 'queued' RETURNING ticket`, j.ID, place, j.Owner).Scan(&ticket)
+			UPDATE jobs SET state = 'queued', place = ?2, ticket = iif(ticket > 0, ticket, (
+				SELECT ifnull(max(ticket), 0) + 1 FROM jobs INDEXED BY jobs_active WHERE finished_at = 0 AND `+sameProject+`))
+			WHERE id = ?1 AND owner = ?3 AND finished_at = 0 RETURNING ticket`, j.ID, place, j.Owner).Scan(&ticket)
 	})
 	return ticket, err
 }
 
+// Yield takes a running job out of its slot. It goes on running, and keeps its ticket.
+func (s *Store) Yield(j *job.Job) error {
+	return changed(s.exec(`UPDATE jobs SET place = ''`+owned, j.ID, j.Owner))
+}
+
 // Claim makes j running if nobody is ahead of it and fits says that it may
-// run beside the others, given the wall: when its quota resets, as far as the
+// run beside the others, given when its quota resets, as far as the
 // jobs held for it know, in any project, or zero if it has. Either way it
 // returns those others.
-func (s *Store) Claim(j *job.Job, fits func(running []Peer, wall time.Time) bool) (claimed bool, running []Peer, err error) {
+func (s *Store) Claim(j *job.Job, fits func(running []Peer, resets time.Time) bool) (claimed bool, running []Peer, err error) {
 	err = s.transact(func(tx *sql.Tx) error {
 		now := micros(time.Now())
 		rows, err := tx.Query(selectAhead, j.ID, j.Ticket, now)
@@ -69,12 +75,12 @@ func (s *Store) Claim(j *job.Job, fits func(running []Peer, wall time.Time) bool
 		if err != nil || len(ahead) > 0 {
 			return err
 		}
-		var wall int64
-		if err := tx.QueryRow(selectWall, j.Quota, now).Scan(&wall); err != nil {
+		var resets int64
+		if err := tx.QueryRow(selectReset, j.Quota, now).Scan(&resets); err != nil {
 			return err
 		}
 		rows, err = tx.Query(selectRunning, j.ID)
-		if running, err = collect(rows, err, scanPeer); err != nil || !fits(running, fromMicros(wall)) {
+		if running, err = collect(rows, err, scanPeer); err != nil || !fits(running, fromMicros(resets)) {
 			return err
 		}
 		claimed = true

@@ -35,14 +35,15 @@ type Store struct {
 	Home     Home
 	ReadOnly bool // the state folder cannot be written, or does not exist yet
 
-	mu   sync.Mutex
-	db   *sql.DB
-	conn *sql.Conn
+	mu       sync.Mutex
+	db       *sql.DB
+	conn     *sql.Conn
+	version1 bool // it has not been migrated, since it is read-only
 }
 
 // Create opens the store for writing, making it if need be.
 func Create(home Home) (*Store, error) {
-	if err := home.furnish(); err != nil {
+	if err := home.create(); err != nil {
 		return nil, home.Unusable(err)
 	}
 	return open(home, home.database(), false)
@@ -66,14 +67,30 @@ func Open(home Home) (*Store, error) {
 	return s, err
 }
 
+// MakeWritable opens a read-only store again, for writing. If that fails it stays as it was.
+func (s *Store) MakeWritable() error {
+	if !s.ReadOnly {
+		return nil
+	}
+	s.Close() // first, since connections in one process share SQLite's locks and index
+	opened, err := Create(s.Home)
+	if err != nil {
+		opened, _ = Open(s.Home) // the first error is the one to report
+	}
+	if opened != nil {
+		s.db, s.conn, s.ReadOnly, s.version1 = opened.db, opened.conn, opened.ReadOnly, opened.version1
+	}
+	return err
+}
+
 const inMemory = ":memory:"
 
 var errUnmade = errors.New("the store has no tables yet")
 
-// furnish makes the database private before SQLite would make it readable. It
+// create makes the database private before SQLite would make it readable. It
 // must not run while this process has the file open: closing any descriptor of
 // a file drops SQLite's locks on it.
-func (h Home) furnish() error {
+func (h Home) create() error {
 	if err := os.MkdirAll(h.join("locks"), 0o700); err != nil {
 		return err
 	}
@@ -128,6 +145,8 @@ func (s *Store) ready(path string) error {
 		version, err := one[int](s, `PRAGMA user_version`)
 		if err == nil && version == 0 {
 			return errUnmade
+		} else if err == nil && version == 1 {
+			s.version1 = true
 		}
 		return err
 	}
@@ -140,7 +159,7 @@ func (s *Store) ready(path string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := s.exec(`PRAGMA journal_size_limit = 0; PRAGMA synchronous = NORMAL`); err != nil {
+	if _, err := s.exec(`PRAGMA journal_size_limit = 0; PRAGMA synchronous = NORMAL; PRAGMA fullfsync = ON`); err != nil {
 		return err
 	}
 	if todo, err := s.unapplied(); err != nil || len(todo) == 0 {

@@ -127,7 +127,7 @@ func TestOnlyItsOwnerChangesAJobAndOnlyOnce(t *testing.T) {
 	refused := func(when string, j *job.Job) {
 		for name, err := range map[string]error{
 			"Note": s.Note(j), "Begin": s.Begin(j), "Hold": s.Hold(j, "x", time.Now()), "RequestCancel": s.RequestCancel(j),
-			"NextRound": s.NextRound(j, done(1), done(2)), "Finish": s.Finish(j, done(1)),
+			"NextRound": s.Note(j, done(1), done(2)), "Finish": s.Finish(j, done(1)),
 		} {
 			if !errors.Is(err, ErrMoved) {
 				t.Errorf("%s %s: %v", name, when, err)

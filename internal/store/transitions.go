@@ -41,10 +41,10 @@ func (s *Store) Insert(entries []Entry) error {
 			}
 			_, err := tx.Exec(`
 				INSERT INTO jobs (id, kind, mode, title, agent, state, round, project, root, dir, session,
-					owner, place, ticket, quota, created_at, work, progress)
-				VALUES (?, ?, ?, ?, ?, 'queued', 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+					owner, place, ticket, quota, created_at, work, progress, parent, harvested)
+				VALUES (?, ?, ?, ?, ?, 'queued', 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 				j.ID, j.Kind, j.Mode, j.Title, j.Agent, j.Project, j.Root, j.Dir, j.Session,
-				j.Owner, j.Place, j.Ticket, j.Quota, micros(j.CreatedAt), toJSON(j.Work), toJSON(j.Progress))
+				j.Owner, j.Place, j.Ticket, j.Quota, micros(j.CreatedAt), toJSON(j.Work), toJSON(j.Progress), j.Parent, j.Parent != "")
 			if err != nil {
 				return err
 			}
@@ -53,6 +53,11 @@ func (s *Store) Insert(entries []Entry) error {
 			}
 			if err := putRound(tx, j.ID, e.Round); err != nil {
 				return err
+			}
+			for _, need := range j.Work.After {
+				if err := putNeed(tx, j.ID, need.ID); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
@@ -65,13 +70,13 @@ func admit(tx *sql.Tx, j *job.Job) error {
 	var waiting, inLine int
 	var last int64
 	err := tx.QueryRow(`
-		SELECT count(*) FILTER (WHERE state = 'queued'), count(*) FILTER (WHERE ticket > 0), ifnull(max(ticket), 0)
+		SELECT count(*) FILTER (WHERE state = 'queued'), count(*) FILTER (WHERE place != ''), ifnull(max(ticket), 0)
 		FROM jobs INDEXED BY jobs_active WHERE project = ? AND finished_at = 0 AND id != ?`, j.Project, j.ID).Scan(&waiting, &inLine, &last)
 	if err != nil {
 		return err
 	}
 	j.Ticket, j.Position = 0, 0
-	if waiting >= MaxWaiting && (j.Place != "" || len(j.Work.After) > 0) {
+	if waiting >= MaxWaiting && (j.Place != "" || j.Work.AwaitsJobs()) {
 		return ErrFull
 	}
 	if j.Place != "" {
@@ -82,7 +87,28 @@ func admit(tx *sql.Tx, j *job.Job) error {
 
 func putRound(tx *sql.Tx, id string, r *job.Round) error {
 	_, err := tx.Exec(`INSERT OR REPLACE INTO rounds SELECT seq, ?, ? FROM jobs WHERE id = ?`, r.Number, toJSON(r), id)
+	for _, problem := range r.Judgement.Problems {
+		if err == nil && problem.From != "" {
+			err = putNeed(tx, id, problem.From)
+		}
+	}
 	return err
+}
+
+func putNeed(tx *sql.Tx, id, needed string) error {
+	_, err := tx.Exec(`INSERT OR IGNORE INTO needs SELECT ?, seq FROM jobs WHERE id = ?`, needed, id)
+	return err
+}
+
+func putSpec(tx *sql.Tx, j *job.Job, spec *job.Spec) error {
+	_, err := tx.Exec(`UPDATE jobs SET title = ?2 WHERE id = ?1; UPDATE specs SET spec = ?3 WHERE job = (SELECT seq FROM jobs WHERE id = ?1)`,
+		j.ID, j.Title, toJSON(spec))
+	return err
+}
+
+// Amend replaces what a job is asked, and its title.
+func (s *Store) Amend(j *job.Job, spec *job.Spec) error {
+	return s.durably(func(tx *sql.Tx) error { return putSpec(tx, j, spec) })
 }
 
 // Reopen queues a finished job for the round after its last, under the Owner,
@@ -95,13 +121,13 @@ func (s *Store) Reopen(e Entry) error {
 		}
 		err := changed(tx.Exec(`
 			UPDATE jobs SET state = 'queued', round = ?1, owner = ?2, place = ?3, ticket = ?4, session = ?5, work = ?6, progress = ?7,
-				quota = ?9, held_until = 0, cancel = 0, started_at = 0, finished_at = 0, harvested = 0, cleaned = 0
+				quota = ?9, held_until = 0, cancel = 0, started_at = 0, finished_at = 0, harvested = (parent != ''), cleaned = 0
 			WHERE id = ?8 AND finished_at > 0 AND round = ?1 - 1`,
 			next.Number, j.Owner, j.Place, j.Ticket, j.Session, toJSON(j.Work), toJSON(j.Progress), j.ID, j.Quota))
 		if err != nil {
 			return err
 		}
-		if _, err := tx.Exec(`UPDATE specs SET spec = ? WHERE job = (SELECT seq FROM jobs WHERE id = ?)`, toJSON(e.Spec), j.ID); err != nil {
+		if err := putSpec(tx, j, e.Spec); err != nil {
 			return err
 		}
 		j.State, j.Round = job.Queued, next.Number
@@ -112,21 +138,15 @@ func (s *Store) Reopen(e Entry) error {
 // owned guards every change that a job's supervisor makes.
 const owned = ` WHERE id = ? AND owner = ? AND finished_at = 0`
 
-// Note stores an active job's Work and Progress.
-func (s *Store) Note(j *job.Job) error {
-	return changed(s.exec(`UPDATE jobs SET work = ?, progress = ?`+owned, toJSON(j.Work), toJSON(j.Progress), j.ID, j.Owner))
-}
-
-// NextRound records a finished round of a running job and starts the next.
-func (s *Store) NextRound(j *job.Job, finished, next *job.Round) error {
+// Note stores an active job's Work and Progress, with these of its rounds.
+func (s *Store) Note(j *job.Job, rounds ...*job.Round) error {
 	return s.transact(func(tx *sql.Tx) error {
-		err := changed(tx.Exec(`UPDATE jobs SET round = ?, work = ?, progress = ?`+owned,
-			next.Number, toJSON(j.Work), toJSON(j.Progress), j.ID, j.Owner))
-		if err == nil {
-			err = putRound(tx, j.ID, finished)
-		}
-		if err == nil {
-			err = putRound(tx, j.ID, next)
+		err := changed(tx.Exec(`UPDATE jobs SET round = ?, agent = ?, quota = ?, work = ?, progress = ?`+owned,
+			j.Round, j.Agent, j.Quota, toJSON(j.Work), toJSON(j.Progress), j.ID, j.Owner))
+		for _, round := range rounds {
+			if err == nil {
+				err = putRound(tx, j.ID, round)
+			}
 		}
 		return err
 	})
@@ -141,6 +161,31 @@ func (s *Store) Finish(j *job.Job, last *job.Round) error {
 			return err
 		}
 		return putRound(tx, j.ID, last)
+	})
+}
+
+// Revise replaces the last round of a finished job, whose verdict has changed
+// though its commit has not. It fails if the job has been reopened.
+func (s *Store) Revise(j *job.Job, last *job.Round) error {
+	return s.durably(func(tx *sql.Tx) error {
+		err := changed(tx.Exec(`UPDATE jobs SET progress = ? WHERE id = ? AND round = ? AND finished_at > 0`, toJSON(j.Progress), j.ID, last.Number))
+		if err != nil {
+			return err
+		}
+		return putRound(tx, j.ID, last)
+	})
+}
+
+// AddLandings notes, by job id, the commits that `land` has made.
+func (s *Store) AddLandings(landings map[string]job.Landing) error {
+	return s.durably(func(tx *sql.Tx) error {
+		for id, landing := range landings {
+			_, err := tx.Exec(`UPDATE jobs SET work = json_insert(json_insert(work, '$.landings', json('[]')), '$.landings[#]', json(?)) WHERE id = ?`, toJSON(landing), id)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 
@@ -181,6 +226,12 @@ func (s *Store) MarkCleaned(j *job.Job) error {
 // Delete drops a job's record.
 func (s *Store) Delete(id string) error {
 	_, err := s.exec(`DELETE FROM jobs WHERE id = ?`, id)
+	return err
+}
+
+// Scrub rewrites the database and empties its WAL, so that neither holds a trace of deleted records.
+func (s *Store) Scrub() error {
+	_, err := s.exec(`VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
 	return err
 }
 

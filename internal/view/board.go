@@ -102,7 +102,7 @@ func urgency(j *job.Job) int {
 		return 3
 	case j.State == job.Queued:
 		return 1
-	case !j.Good():
+	case j.Trust() < job.Succeeded:
 		return 2
 	}
 	return 0

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"subagy/internal/job"
 	"subagy/internal/reply"
 )
 
@@ -32,7 +33,7 @@ func (v *View) Demo(stories [][]*reply.Result) error {
 		for _, rounds := range stories {
 			last := rounds[len(rounds)-1]
 			p.gap()
-			p.line(tick(last.Good), bold.of(last.Title), plain.of(": "+cmp.Or(string(orZero(last.Verdict)), string(last.State))))
+			p.line(tick(last.Trust == job.MayLand), bold.of(last.Title), plain.of(": "+cmp.Or(string(orZero(last.Verdict)), string(last.State))))
 			for i, r := range rounds {
 				p.demoRound(r, i > 0 && orZero(r.Head) == orZero(rounds[i-1].Head))
 			}

@@ -16,7 +16,7 @@ func (v *View) Forecast(f *reply.Forecast) error {
 	shape.Order, shape.Conflicts = job.OrEmpty(f.Order), job.OrEmpty(f.Conflicts)
 	shape.NeedSync, shape.Commands = job.OrEmpty(f.NeedSync), job.OrEmpty(f.Commands)
 	return v.show(shape, func(p *page) {
-		if len(f.Order) == 0 {
+		if len(f.Order)+len(f.Moved) == 0 {
 			p.text(plain.of("No finished jobs are waiting to be merged."))
 			p.next(step{"See every job", "sub-agy list"})
 			return
@@ -64,14 +64,12 @@ func (p *page) merges(f *reply.Forecast, ids shortIDs) {
 			p.whole(plain.of("  "), cyan.of(line))
 		}
 	}
-	sync := func(jobs []string) (lines []string) {
-		for _, id := range jobs {
-			lines = append(lines, syncStep(ids.of(id)).command)
-		}
-		return lines
+	var verifies []string
+	for _, id := range f.Moved {
+		verifies = append(verifies, verifyStep(ids.of(id)).command)
 	}
-	commands("These branches have moved since their verdicts; have them checked again", sync(f.Moved))
-	syncs := sync(f.NeedSync)
+	commands("These branches have moved since their verdicts; have them judged again", verifies)
+	syncs := f.SyncCommands
 	if len(f.Commands) == 0 {
 		commands("Resolve the conflicts first", syncs)
 		return

@@ -101,15 +101,6 @@ func shortSHA(sha string) string { return sha[:min(len(sha), 12)] }
 
 func branchName(ref string) string { return strings.TrimPrefix(ref, "refs/heads/") }
 
-// shellWord quotes s for a command that a person will paste.
-func shellWord(s string) string {
-	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-"
-	if strings.Trim(s, safe) == "" {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}
-
 func orZero[T any](p *T) (value T) {
 	if p != nil {
 		value = *p

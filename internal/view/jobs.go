@@ -110,7 +110,7 @@ func (v *View) Pending(jobs []*job.Job, withProject bool) error {
 			p.line(bold.of(cutStart(Clean(root), p.width)))
 			table.detailed(projects[root])
 		}
-		p.next(resultStep(ids.of(jobs[0].ID) + " --cwd " + shellWord(jobs[0].Root)))
+		p.next(resultStep(ids.of(jobs[0].ID) + " --cwd " + job.ShellWord(jobs[0].Root)))
 	})
 }
 
@@ -145,6 +145,14 @@ func (v *View) Cancelled(j *job.Job) error {
 			p.next(resultStep(id), retryStep(id))
 		}
 	})
+}
+
+// AllCancelled is Cancelled for any number of jobs.
+func (v *View) AllCancelled(jobs []*job.Job) error {
+	if v.opts.JSON {
+		return jsonArray(v, jobs, reply.NewCancelled)
+	}
+	return v.standings(jobs)
 }
 
 func indented(s span) span { return s.style.of("  " + s.text) }

@@ -143,7 +143,7 @@ func stepsFor(jobs []*job.Job, ids shortIDs) []step {
 		if !j.Harvested && unread == nil {
 			unread = j
 		}
-		if !j.Harvested && j.Good() && j.Mode == job.InWorktree {
+		if !j.Harvested && j.Trust() >= job.Succeeded && j.Mode == job.InWorktree {
 			mergeable++
 		}
 	}

@@ -55,6 +55,9 @@ func doing(j *job.Job, ids shortIDs, now time.Time) string {
 	case job.AwaitingSlot:
 		return inLine(j.Position)
 	case job.AwaitingJobs:
+		if j.Work.Undecided() {
+			return "waits for its candidates: " + job.Few(ids.all(j.Awaited()))
+		}
 		return "waits for " + cmp.Or(job.Few(ids.all(j.Awaited())), "other jobs")
 	case job.AwaitingQuota:
 		if j.HeldUntil.IsZero() {
@@ -63,6 +66,10 @@ func doing(j *job.Job, ids shortIDs, now time.Time) string {
 		return "quota resets " + due(j.HeldUntil, now)
 	case job.Preparing:
 		return join(": ", "setting up", activity)
+	case job.AwaitingChecks:
+		return behind(ids.of(j.Progress.Behind))
+	case job.Reviewing:
+		return join(": ", "in review", activity)
 	case job.Checking:
 		return join(": ", "checking", activity)
 	}

@@ -15,6 +15,8 @@ func watchStep(ids string) step { return step{"Wait for the end", join(" ", "sub
 func retryStep(id string) step  { return step{"Try again", "sub-agy retry " + id} }
 func syncStep(id string) step   { return step{"Resolve conflicts", "sub-agy sync " + id} }
 
+func verifyStep(id string) step { return step{"Judge it again", "sub-agy verify " + id} }
+
 func feedbackStep(purpose, id string) step {
 	return step{purpose, "sub-agy feedback " + id + ` "MESSAGE"`}
 }

@@ -1,0 +1,88 @@
+package job
+
+import (
+	"slices"
+	"time"
+)
+
+// Trust is what a job's verdict allows. Each level allows all that the lower ones do.
+type Trust int
+
+// The levels of trust.
+const (
+	Untrusted  Trust = iota
+	MayBuildOn       // another job may start from its work
+	Succeeded        // --strict and --wait exit 0, and forecast offers it
+	MayLand
+)
+
+// Trust tells what may be done with the job as it stands.
+func (j *Job) Trust() Trust {
+	if j.State != Done || j.Moved {
+		return Untrusted
+	}
+	return trust(j.Progress.Verdict, j.Progress.Problems, j.Progress.Accepted)
+}
+
+// Trust tells what may be done with the commit that the round left.
+func (r *Round) Trust() Trust {
+	if r.State != Done {
+		return Untrusted
+	}
+	return trust(r.Judgement.Verdict, r.Judgement.Flaws(), r.Accepted != nil)
+}
+
+func trust(verdict Verdict, flaws []Flaw, accepted bool) Trust {
+	switch {
+	case verdict == Pass || accepted:
+		return MayLand
+	case verdict == Fail || slices.Contains(flaws, Blocked) || slices.Contains(flaws, Moved):
+		return Untrusted
+	case slices.ContainsFunc(flaws, func(f Flaw) bool { return f != NoChecks && f != Unproven }):
+		return MayBuildOn
+	}
+	return Succeeded // as is a job that only read, and so has no verdict
+}
+
+// Acceptance is a person's word that one commit will do.
+type Acceptance struct {
+	Reason string    `json:"reason"`
+	Head   string    `json:"head_sha"`
+	At     time.Time `json:"at"`
+}
+
+// Flaws lists the kinds of the problems, each once.
+func (j *Judgement) Flaws() []Flaw {
+	var flaws []Flaw
+	for _, problem := range j.Problems {
+		if !slices.Contains(flaws, problem.Kind) {
+			flaws = append(flaws, problem.Kind)
+		}
+	}
+	return flaws
+}
+
+// Replace takes out the problems that outdated, if not nil, picks, adds fresh ones, and
+// brings the verdict up to date.
+func (j *Judgement) Replace(outdated func(Problem) bool, fresh ...Problem) {
+	fails := func() bool { return slices.ContainsFunc(j.Flaws(), Flaw.Fails) }
+	failedOnItsWord := j.Verdict == Fail && !fails() // with no checks, the agent said that tests fail
+	j.Problems = append(slices.DeleteFunc(slices.Clone(j.Problems), func(p Problem) bool { return outdated != nil && outdated(p) }), fresh...)
+	switch {
+	case failedOnItsWord || fails():
+		j.Verdict = Fail
+	case len(j.Problems) > 0:
+		j.Verdict = Unverified
+	default:
+		j.Verdict = Pass
+	}
+}
+
+// SeeBranch takes in that the job's branch is at tip, or gone if that is "". A
+// verdict is about one commit, so on any other the job shows as unverified.
+func (j *Job) SeeBranch(tip string) {
+	if j.State == Done && tip != "" && tip != j.Work.Head {
+		j.Moved = true
+		j.Progress.Verdict, j.Progress.Problems, j.Progress.Accepted, j.Progress.Checks = Unverified, []Flaw{Moved}, false, nil
+	}
+}

@@ -1,0 +1,145 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"subagy/internal/fsutil"
+	"subagy/internal/job"
+	"subagy/supervisor/merge"
+	"subagy/supervisor/workspace"
+)
+
+// awaitSlotAndPrepare waits in line and readies the workspace. At the head of
+// the line, a job with a tree of its own does both at once.
+func (r *runner) awaitSlotAndPrepare(ctx context.Context) error {
+	prepare := sync.OnceValue(func() error { return r.prepare(ctx) })
+	var preparedEarly atomic.Bool
+	r.waiter.Recover = func(id string) error { return r.tracker.RecoverIfDead(ctx, id) }
+	r.waiter.OnHead = sync.OnceFunc(func() {
+		if r.job.Work.Worktree != "" {
+			r.background.Go(func() { preparedEarly.Store(prepare() == nil) })
+		}
+	})
+	r.waiter.OnHold = func(held bool) {
+		phase := job.AwaitingSlot
+		if held {
+			phase = job.AwaitingQuota
+		}
+		_ = r.note(func(j *job.Job) { j.Progress.Phase, j.Progress.Activity = phase, "" }) // the hold itself reports a store that fails
+	}
+
+	var err error
+	if r.Place != "" || standsInLine(r.job, r.history().NeedsAgent(r.job.Kind)) {
+		err = r.awaitSlot(ctx)
+	} else {
+		err = r.store.Begin(r.job)
+	}
+	if r.waiter.OnHead = func() {}; err != nil {
+		return err
+	}
+	r.post(func(j *job.Job) { j.Progress.Phase = job.Preparing })
+	defer func() { r.clock.Lap(job.SegSetup, time.Now()) }()
+	if preparedEarly.Load() { // a person may have been in the tree since
+		return r.prepare(ctx)
+	}
+	return prepare()
+}
+
+// awaitSlot returns once the job has a slot.
+func (r *runner) awaitSlot(ctx context.Context) error {
+	idle := time.AfterFunc(200*time.Millisecond, debug.FreeOSMemory) // hundreds may wait for hours
+	defer idle.Stop()
+	defer func() { r.clock.Lap(job.SegQueue, time.Now()) }()
+	return r.waiter.Acquire(ctx)
+}
+
+func (r *runner) prepare(ctx context.Context) error {
+	err := r.followMove()
+	if err == nil {
+		_, err = r.reloadSpec()
+	}
+	if err == nil {
+		err = r.space.Prepare(ctx, r.logsFolder())
+	}
+	if _, explained := errors.AsType[*job.Failure](err); err == nil || explained {
+		return err
+	}
+	return &job.Failure{Reason: job.SetupFailed, Message: "cannot ready the job's tree: " + err.Error(), Hint: "Mend that, then: sub-agy retry " + r.job.ID}
+}
+
+func (r *runner) logsFolder() string { return r.Home.Job(r.job.ID).Round(r.round.Number) }
+
+// openWorkspace is called again whenever the project's place or the plan changes.
+func (r *runner) openWorkspace() {
+	r.closeChecker()
+	r.space = workspace.Open(workspace.Options{Home: r.Home, Config: r.Config, Job: r.job, Spec: r.spec, Owner: r.Owner, Record: &r.record})
+}
+
+// reloadSpec takes the stored plan, and reports whether it has been amended since it was last read.
+func (r *runner) reloadSpec() (amended bool, err error) {
+	spec, err := r.store.Spec(r.job.ID)
+	if err != nil || len(spec.Amendments) == len(r.spec.Amendments) {
+		return false, err
+	}
+	r.spec = spec
+	r.post(func(j *job.Job) { j.Title, j.Work.Briefed = spec.Plan.Title, false })
+	r.openWorkspace()
+	return true, nil
+}
+
+// followMove finds a repository that was moved, and claimed from its new
+// place, since the job was loaded.
+func (r *runner) followMove() error {
+	if fsutil.Exists(r.job.Project) {
+		return nil
+	}
+	stored, err := r.store.Job(r.job.ID)
+	if err != nil {
+		return err
+	}
+	if !fsutil.Exists(stored.Project) {
+		return &job.Failure{
+			Reason: job.Crashed, Message: "the project is no longer at " + stored.Root,
+			Hint: "What the agent did is still in its worktree. Go to where the project is now, and run: sub-agy retry " + r.job.ID,
+		}
+	}
+	r.post(func(j *job.Job) { j.Project, j.Root, j.Dir = stored.Project, stored.Root, stored.Dir })
+	r.openWorkspace()
+	return nil
+}
+
+func (r *runner) sync(ctx context.Context) (merge.Sync, error) {
+	tree, err := r.space.Tree(ctx)
+	if err != nil {
+		return merge.Sync{}, err
+	}
+	return merge.Sync{Store: r.store, Job: r.job, Spec: r.spec, Tree: tree.Files, Record: &r.record}, nil
+}
+
+func (r *runner) mergeTarget(ctx context.Context) (conflicts bool, err error) {
+	defer func() { r.clock.Lap(job.SegSetup, time.Now()) }()
+	sync, err := r.sync(ctx)
+	if err != nil {
+		return false, err
+	}
+	return sync.Merge(ctx)
+}
+
+// followHandMerges keeps what a person has merged into the job's branch from counting as the job's change.
+func (r *runner) followHandMerges(ctx context.Context) error {
+	_, left := r.history().HandEdits()
+	if left = cmp.Or(left, r.job.Work.Base); r.job.Work.Branch == "" || left == r.job.Work.Head {
+		return nil
+	}
+	sync, err := r.sync(ctx)
+	if err != nil {
+		return err
+	}
+	return sync.FollowHandMerges(ctx, left, r.round.Cause == job.CauseSync)
+}
