@@ -38,7 +38,7 @@ func (s *Service) resumeDependents(ctx context.Context, id string, caller Caller
 		}
 		// One at a time and oldest first, so that each finds all that it builds on active again.
 		first := slices.MinFunc(stopped, job.ByDispatch)
-		if _, err := s.follow(ctx, first.ID, Followup{Cause: job.CauseFeedback, Caller: caller}); err != nil {
+		if _, err := s.follow(ctx, first.ID, Followup{Cause: job.CauseFeedback, Caller: caller, resumed: true}); err != nil {
 			*warnings = append(*warnings, fmt.Sprintf("Job %s could not be put back in line: %v", first.ID, err))
 			break
 		}

@@ -29,7 +29,13 @@ type Followup struct {
 	Model, Effort string
 	Timeout       *time.Duration
 
-	spec *job.Spec // for an amend
+	spec    *job.Spec // for an amend
+	resumed bool      // it is for a prerequisite's sake
+}
+
+// alreadyMet reports whether this is a retry of a job that has gone back in line by itself.
+func (f Followup) alreadyMet(j *job.Job) bool {
+	return j.State.Active() && j.Work.Resumed && f.Cause == job.CauseFeedback && f.Message == ""
 }
 
 // Continue queues another round of each job, prerequisites first, and then of
@@ -40,7 +46,7 @@ func (s *Service) Continue(ctx context.Context, jobs []*job.Job, f Followup) ([]
 		return nil, err
 	}
 	for _, j := range jobs {
-		if err := s.canContinue(ctx, j, f); err != nil {
+		if err := s.canContinue(ctx, j, f); err != nil && !f.alreadyMet(j) {
 			return nil, err
 		}
 	}
@@ -75,6 +81,9 @@ func (s *Service) follow(ctx context.Context, id string, f Followup) (receipt re
 
 // reopen queues the round and starts its supervisor. The caller holds the job's guard.
 func (s *Service) reopen(ctx context.Context, j *job.Job, f Followup) (reply.Receipt, error) {
+	if f.alreadyMet(j) {
+		return s.receipt(j, nil), nil
+	}
 	if err := s.canContinue(ctx, j, f); err != nil {
 		return reply.Receipt{}, err
 	}
@@ -97,7 +106,7 @@ func (s *Service) reopen(ctx context.Context, j *job.Job, f Followup) (reply.Rec
 	}
 
 	j.Session, j.Work.Thread, j.Work.Foreground = cmp.Or(f.Session, j.Session), f.Thread, f.Foreground
-	j.Work.Target, j.Work.WasLanded = cmp.Or(f.Onto, j.Work.Target), false
+	j.Work.Target, j.Work.WasLanded, j.Work.Resumed = cmp.Or(f.Onto, j.Work.Target), false, f.resumed
 	launch, err := run.Reserve(s.store.Home, j, needsAgent)
 	if err != nil {
 		return reply.Receipt{}, err

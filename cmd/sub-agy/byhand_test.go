@@ -11,7 +11,7 @@ if grep -q 'outside the scope' "$PROMPT_FILE"; then echo 'A project.' > README.m
 
 func TestWhatIsMergedInByHandIsNotTheJobs(t *testing.T) {
 	t.Parallel()
-	const inWorktree = "cd ../home/.local/state/sub-agy/worktrees/$ID; "
+	const inWorktree = "cd ~/agy-trees/*/$ID/repo; "
 	for name, byHand := range map[string]string{
 		"merge":         inWorktree + "git merge -q --no-edit main",
 		"rebase":        inWorktree + "git rebase -q main",

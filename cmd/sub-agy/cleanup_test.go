@@ -26,7 +26,7 @@ func TestCleanupKeepsTheOnlyCopy(t *testing.T) {
 			`git worktree unlock "$PWD"; mkdir dist; touch dist/built`, "",
 		}},
 		"an ignored edit that outlives a round": {project: `echo .env > .gitignore; git add -A; git commit -qm ignore`, hand: []string{
-			`touch .env; sub-agy feedback "${PWD##*/}" Again --wait`, ".env (ignored",
+			`touch .env; sub-agy feedback "$(git branch --show-current)" Again --wait`, ".env (ignored",
 		}},
 		"a setup that failed": {
 			project: `echo .env > .gitignore; echo 'setup = ["touch .env; false"]' > .subagy.toml; git add -A; git commit -qm setup`,
@@ -62,7 +62,7 @@ func TestCleanupKeepsTheOnlyCopy(t *testing.T) {
 				}
 			}
 			w.must(nil, "cleanup", r.JobID, "--force", "--delete-branch", "--purge")
-			if left := w.sh(`git branch --list 'agy/*'; find .git ~/.local/state/sub-agy/{jobs,worktrees} -name 'j-*'`); left != "" {
+			if left := w.sh(`git branch --list 'agy/*'; find .git ~/.local/state/sub-agy/jobs ~/agy-trees -name 'j-*'`); left != "" {
 				t.Errorf("--force left %s", left)
 			}
 		})
@@ -85,7 +85,7 @@ func TestOnlyMergedJobsAreSweptUp(t *testing.T) {
 	w.sh(`git merge -q --no-ff --no-edit $TRUE
 		git merge -q --squash $SQUASH; git commit -qm squash; echo 2 > squash; git commit -qam later
 		git cherry-pick $REBASE $PARTLY
-		(cd ~/.local/state/sub-agy/worktrees/${PARTLY#agy/}; echo 2 > partly; git commit -qam mine)
+		(cd ~/agy-trees/*/${PARTLY#agy/}/repo; echo 2 > partly; git commit -qam mine)
 		git switch -q --detach $TRIED`)
 
 	var cleaned []reply.Cleaned

@@ -90,7 +90,7 @@ func TestCancelTellsOfWorkThatCouldNotBeSaved(t *testing.T) {
 	w := newWorld(t)
 	id := w.start(scripted("", "echo >work.txt\n"+gated("gate")))
 	w.heard("gate")
-	w.sh("rm -r " + filepath.Join(w.stateDir(), "worktrees", id))
+	w.sh("rm -r " + w.worktree(id))
 	w.try("cancel", id)
 	if r := w.result(id); r.State != job.Errored || r.Failure.Reason != job.Crashed {
 		t.Errorf("%s: %+v", r.State, r.Failure)
@@ -153,7 +153,7 @@ func TestAfterARebootTheQueueMovesOn(t *testing.T) {
 
 	// Whatever now has the old ids is a stranger, though it stands in the job's own folder.
 	stranger := w.command("sleep", "600")
-	stranger.Dir = filepath.Join(w.stateDir(), "worktrees", id)
+	stranger.Dir = w.worktree(id)
 	if err := stranger.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -16,7 +16,7 @@ func TestFeaturesPageShowsWhatItsStoryRuns(t *testing.T) {
 	for _, block := range examplesIn(t, "features.md", "sh") {
 		for line := range strings.Lines(block.text) {
 			var found bool
-			if _, rest, found = strings.Cut(rest, "exec "+line); !found {
+			if _, rest, found = strings.Cut(rest, " "+line); !found {
 				t.Fatalf("the story does not go on to run %s", line)
 			}
 		}

@@ -18,6 +18,11 @@ import (
 
 // This file holds what the tests of a job's life share.
 
+// worktree is where a job's agent works.
+func (w *world) worktree(id string) string {
+	return w.sh("echo ~/agy-trees/*/" + id + "/" + filepath.Base(w.repo))
+}
+
 func (w *world) stateDir() string { return filepath.Join(w.dir, "home/.local/state/sub-agy") }
 
 // database opens the world's store behind the product's back.
@@ -35,7 +40,7 @@ func (w *world) database() *sql.DB {
 // jobStatus is the part of `status`, `list` and `watch` that these tests read.
 type jobStatus struct {
 	ID          string // in status and list
-	JobID       string `json:"job_id"` // in watch and pending
+	JobID       string `json:"job_id"`
 	State       job.State
 	Round       int
 	Phase       job.Phase
@@ -172,7 +177,7 @@ func (w *world) requireState(id string, want job.State, sub func(args ...string)
 		}
 		var shown []jobStatus
 		err := json.Unmarshal([]byte(text), &shown)
-		if err != nil || !slices.ContainsFunc(shown, func(s jobStatus) bool { return s.ID+s.JobID == id && s.State == want }) {
+		if err != nil || !slices.ContainsFunc(shown, func(s jobStatus) bool { return s.JobID == id && s.State == want }) {
 			w.t.Errorf("%s does not show %s as %s (%v):\n%s", args[0], id, want, err, text)
 		}
 	}

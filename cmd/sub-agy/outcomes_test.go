@@ -159,7 +159,6 @@ func TestAnAgentThatWillNotEndIsEnded(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.configure("max_retries = 0")
-	w.env = append(w.env, "_SUB_AGY_GRACE_SECONDS=0.1")
 	stubborn := w.start(scripted("", "stubborn\n"+brood("timed-out")+"hang"), "--timeout=1500ms")
 	w.requireEndings(t, []ending{
 		{name: "it stays after answering", script: `echo $PPID >"$SHARED/lingerer"; linger`, also: func(r *reply.Result) bool { return r.ContractOK }},
@@ -242,7 +241,7 @@ func TestFailuresOutsideTheAgentHaveTheirReasons(t *testing.T) {
 	want[w.start("Do it.")] = job.SetupFailed
 	w.openGate("first")
 	w.heard("deleted")
-	w.sh("rm -r " + filepath.Join(w.stateDir(), "worktrees", deleted))
+	w.sh("rm -r " + w.worktree(deleted))
 	w.openGate("deleted")
 
 	for id, reason := range want {

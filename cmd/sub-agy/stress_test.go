@@ -42,7 +42,7 @@ for file in "$SHARED"/live/*; do
 done
 echo $alive >>"$SHARED/alive"
 set -m; sleep 600 & set +m
-echo "$me" >"edit-$me" && echo "agy/${PWD##*/}:edit-$me" >>"$SHARED/edits"
+echo "$me" >"edit-$me" && job=${PWD%/*} && echo "agy/${job##*/}:edit-$me" >>"$SHARED/edits"
 say edited
 rm -f "${dead[@]}"
 sleep 0.05
@@ -366,7 +366,7 @@ func (s *stress) checkWork() {
 	if out := s.sh(`git fsck --strict --no-dangling --no-progress; git status --porcelain; find .git -name '*.lock'`); out != "" {
 		s.t.Errorf("the repository is not clean:\n%s", out)
 	}
-	if left, _ := os.ReadDir(filepath.Join(s.stateDir(), "worktrees")); len(left) != 1 {
+	if left, _ := filepath.Glob(filepath.Join(s.dir, "home/agy-trees/*/j-*")); len(left) != 1 {
 		s.t.Errorf("worktrees are left: %v", left)
 	}
 	var integrity string

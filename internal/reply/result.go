@@ -113,7 +113,7 @@ func NewResult(j *job.Job, spec *job.Spec, rounds []job.Round) *Result {
 	answer, judged := &last.Answer, &last.Judgement
 	r := &Result{
 		JobID: j.ID, Kind: j.Kind, Title: j.Title, Agent: j.Agent, Mode: j.Mode, Trust: j.Trust(), Moved: j.Moved,
-		Accepted: last.Accepted, Amendments: job.OrEmpty(spec.Amendments), Criteria: []job.Criterion{},
+		Accepted: last.Accepted, Amendments: job.OrEmpty(spec.Amendments), Criteria: []job.Criterion{}, Candidates: []Candidate{},
 		State: last.State, Round: last.Number, FinishedAt: job.OrNull(last.FinishedAt),
 		Verdict: job.OrNull(judged.Verdict), Problems: job.OrEmpty(judged.Problems), Failure: last.Failure,
 		Checks: job.OrEmpty(judged.Checks), Tests: judged.Tests, TestsPassed: judged.TestsPassed,

@@ -14,6 +14,7 @@ import (
 func (v *View) Forecast(f *reply.Forecast) error {
 	shape := *f
 	shape.Order, shape.Conflicts = job.OrEmpty(f.Order), job.OrEmpty(f.Conflicts)
+	shape.SyncCommands = job.OrEmpty(f.SyncCommands)
 	shape.NeedSync, shape.Commands = job.OrEmpty(f.NeedSync), job.OrEmpty(f.Commands)
 	return v.show(shape, func(p *page) {
 		if len(f.Order)+len(f.Moved) == 0 {

@@ -205,7 +205,7 @@ func (s samples) doctor() *reply.Doctor {
 func (s samples) forecast() *reply.Forecast {
 	a, b, c := id("ff66"), id("hh88"), id("gg77")
 	return &reply.Forecast{
-		Target: "refs/heads/main", Order: []string{a, b, c}, NeedSync: []string{c},
+		Target: "refs/heads/main", Order: []string{a, b, c}, NeedSync: []string{c}, SyncCommands: []string{"sub-agy sync " + c},
 		Conflicts: []reply.Clash{{Jobs: []string{a, c}, Files: s.all("go.mod", "search/index.go")}, {Jobs: []string{c}, Files: s.all("README.md")}},
 		Combined:  &reply.Combined{Jobs: []string{a, b}, Verdict: job.Fail, Checks: []job.Check{s.failedCheck()}},
 		Commands:  []string{"git merge agy/" + a, "git merge agy/" + b},
