@@ -31,7 +31,7 @@ func (s *Service) resumeDependents(ctx context.Context, id string, caller Caller
 			stopped = append(stopped, dependents...)
 		}
 		stopped = slices.DeleteFunc(stopped, func(j *job.Job) bool {
-			return j.Parent != "" || j.Cleaned || j.Progress.Failure == nil || j.Progress.Failure.Reason != job.Dependency || !j.Work.AwaitsJobs() || slices.Contains(resumed, j.ID)
+			return slices.Contains(resumed, j.ID) || !s.canResume(ctx, j)
 		})
 		if len(stopped) == 0 {
 			break
@@ -45,4 +45,15 @@ func (s *Service) resumeDependents(ctx context.Context, id string, caller Caller
 		todo, resumed = append(todo, first.ID), append(resumed, first.ID)
 	}
 	return resumed
+}
+
+// canResume reports whether a job stopped for a prerequisite, and none of them stands in its way now.
+func (s *Service) canResume(ctx context.Context, j *job.Job) bool {
+	if failure := j.Progress.Failure; j.Parent != "" || j.Cleaned || failure == nil || failure.Reason != job.Dependency || !j.Work.AwaitsJobs() {
+		return false
+	}
+	return !slices.ContainsFunc(j.Work.After, func(need job.Needed) bool {
+		other, err := s.Refresh(ctx, &job.Job{ID: need.ID})
+		return err != nil || !other.State.Active() && other.Trust() < job.MayBuildOn
+	})
 }
