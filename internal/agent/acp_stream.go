@@ -154,7 +154,7 @@ func (s *acpStream) Cancel() bool {
 
 // End goes by the protocol once the turn has ended: some programs exit 1 when their input closes.
 func (s *acpStream) End(exit Exit) Outcome {
-	if s.answered {
+	if s.answered && !exit.TimedOut {
 		exit.Code, exit.Stderr = 0, ""
 	}
 	out := s.record.End(exit)

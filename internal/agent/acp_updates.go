@@ -73,9 +73,10 @@ func (s *acpStream) track(c acpCall) {
 	case len(s.announced) < maxCalls && !s.calls[id]:
 		s.announced[id] = title
 	}
-	if c.status == acp.ToolCallStatusCompleted {
+	switch c.status {
+	case acp.ToolCallStatusCompleted:
 		s.called(id, "")
-	} else if c.status == acp.ToolCallStatusFailed {
+	case acp.ToolCallStatusFailed:
 		s.called(id, cmp.Or(firstText(c.content), "failed"))
 	}
 }

@@ -1,6 +1,6 @@
 // Package agent knows how to talk to each worker program: a Request becomes a
-// command line, and the program's output becomes events and an Outcome. It
-// starts no job's process itself; the supervisor does, and knows no agent's name.
+// command line, and the program's output becomes events and an Outcome. A
+// Session runs it until there is an answer, so the supervisor knows no agent's name.
 package agent
 
 import (

@@ -1,12 +1,14 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"sync"
 	"time"
 
 	"subagy/internal/job"
+	"subagy/internal/proc"
 )
 
 const (
@@ -74,24 +76,29 @@ func (s *speaker) End(exit Exit) Outcome {
 	return s.dialogue.End(exit)
 }
 
-// afterCancel returns a context that ends as ctx does, but only once the
-// program has been asked to end its turn, which lets it save the conversation.
-func (s *speaker) afterCancel(ctx context.Context) context.Context {
-	later, stop := context.WithCancelCause(context.WithoutCancel(ctx))
-	context.AfterFunc(ctx, func() {
-		s.mu.Lock()
-		asked := s.dialogue.Cancel()
-		s.reply(false)
-		s.mu.Unlock()
-		if asked {
+// wait is p.Wait, but when ctx ends the program is first asked to end its turn,
+// which lets it save the conversation.
+func (s *speaker) wait(ctx context.Context, p *proc.Process) (int, error) {
+	later, stop := context.WithCancel(context.WithoutCancel(ctx))
+	defer stop()
+	defer context.AfterFunc(ctx, func() {
+		if s.cancel() {
 			select {
 			case <-s.finished:
 			case <-time.After(cancelGrace):
 			}
 		}
-		stop(context.Cause(ctx))
-	})
-	return later
+		stop()
+	})()
+	code, err := p.Wait(later)
+	return code, cmp.Or(context.Cause(ctx), err)
+}
+
+func (s *speaker) cancel() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	defer s.reply(false)
+	return s.dialogue.Cancel()
 }
 
 // Close gives up what the program has not read.

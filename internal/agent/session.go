@@ -33,7 +33,7 @@ type Session struct {
 	// Access returns the environment and the sandbox for the program.
 	Access func(needs Needs, scratch, files string) (proc.Env, *proc.Rules, error)
 
-	Retries       int           // further attempts after a fault that may pass
+	Retries       int           // further attempts after a retryable fault
 	RetryTimeouts bool          // a timeout counts as such a fault
 	QuotaWait     time.Duration // the longest wait for a quota; 0 never waits
 
@@ -56,7 +56,7 @@ type Owner interface {
 	AwaitQuota(ctx context.Context, resets time.Time) error
 }
 
-// Ask gets one answer into s.Answer. It goes on through passing faults, a
+// Ask gets one answer into s.Answer. It goes on through retryable faults, a
 // forgotten conversation and a spent quota. The agent's failure is a *job.Failure.
 func (s *Session) Ask(ctx context.Context, brief Brief, schema []byte) error {
 	retries, holds, restarted := 0, 0, false

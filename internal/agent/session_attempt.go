@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,10 +46,22 @@ func (s *Session) attempt(ctx context.Context, prompt string, schema []byte) (Ou
 
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	stdin, wait := io.Reader(strings.NewReader(launch.Stdin)), func(p *proc.Process) (int, error) { return p.Wait(running) }
+	dialogue, twoWay := stream.(Dialogue)
+	if twoWay {
+		speaker, err := newSpeaker(dialogue)
+		if err != nil {
+			return Outcome{}, err
+		}
+		defer speaker.Close()
+		stream, stdin, wait = speaker, speaker.stdin, func(p *proc.Process) (int, error) { return speaker.wait(running, p) }
+	}
 	limits, redact := startLimits(req.Timeout, launch, stop), env.Redact()
 	defer limits.stop()
 	lines, stderr := &journal.Lines{Each: func(line []byte) {
-		limits.spoke()
+		if !twoWay { // a dialogue's greeting does not show that a session will open
+			limits.spoke()
+		}
 		line = redact(line)
 		s.Logs.Raw(line)
 		for _, event := range stream.Line(line) {
@@ -61,14 +74,14 @@ func (s *Session) attempt(ctx context.Context, prompt string, schema []byte) (Ou
 	s.Logs.Stderr(fmt.Appendf(nil, "--- %s, %s %d: %q", filepath.Base(req.Files), s.Name, s.Attempts, append([]string{s.Agent.Path}, launch.Args...)))
 	process, err := proc.Start(ctx, proc.Command{
 		Path: s.Agent.Path, Args: launch.Args, Dir: req.Dir, Env: env, Sandbox: rules,
-		Stdin: strings.NewReader(launch.Stdin), Stdout: lines, Stderr: stderr,
+		Stdin: stdin, Stdout: lines, Stderr: stderr,
 	})
 	if err != nil {
 		return Outcome{}, &job.Failure{Reason: job.NotInstalled, Message: err.Error(), Hint: "See what is wrong with: sub-agy doctor"}
 	}
 	s.Owner.Started(s)
 
-	code, stopped := process.Wait(running)
+	code, stopped := wait(process)
 	lines.Flush()
 	s.Clock.Exit(time.Now())
 	said := redact(stderr.Bytes())
@@ -92,6 +105,7 @@ func (s *Session) hear(event job.Event, resumed string, limits *limits) {
 	s.Clock.Event(event, time.Now())
 	switch event.Kind {
 	case job.EventStarted:
+		limits.spoke()
 		if resumed != "" && event.ID != "" && event.ID != resumed {
 			limits.cancel(errWrongConversation) // it would act on half a brief
 		} else if event.ID != "" {
