@@ -28,7 +28,15 @@ type Agent struct {
 	Name string
 	Path string // absolute
 
-	theirs bool // it is from the user's config
+	theirs bool     // it is from the user's config
+	args   []string // that the config gives it
+}
+
+// Needs adds the program itself to what its back end needs.
+func (a *Agent) Needs() Needs {
+	needs := a.Backend.Needs()
+	needs.Command = append([]string{a.Path}, a.args...)
+	return needs
 }
 
 // Needs is what a program must be given beyond what every command gets.
@@ -37,6 +45,8 @@ type Needs struct {
 	Dirs  []string // absolute folders that it must write; made if missing
 	Files []string // absolute files that it must write, if they exist
 	Reads []string // absolute paths that it must read: its settings, instructions and credentials
+
+	Command []string // the program and its arguments, which may name files that it runs
 }
 
 // Request asks for one attempt.

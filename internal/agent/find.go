@@ -53,7 +53,7 @@ func Find(name string, cfg *config.Config) (*Agent, error) {
 	if theirs := cfg.Agents[name]; len(theirs.Command) > 0 {
 		a, err := findTheirs(name, theirs)
 		if err == nil {
-			a.theirs = true
+			a.theirs, a.args = true, theirs.Command[1:]
 		}
 		return a, err
 	}

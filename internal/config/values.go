@@ -102,6 +102,11 @@ func (s setting) command() ([]string, error) {
 	}
 	var err error
 	argv[0], err = s.program(argv[0])
+	for i := 1; i < len(argv) && err == nil; i++ {
+		if strings.HasPrefix(argv[i], "~/") && !strings.ContainsAny(argv[i], " $") { // a file, and not a line for a shell
+			argv[i], err = s.path(argv[i])
+		}
+	}
 	return argv, err
 }
 

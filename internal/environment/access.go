@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"subagy/internal/agent"
-	"subagy/internal/config"
+	"subagy/internal/environment/home"
 	"subagy/internal/proc"
-	"subagy/worktree"
+	"subagy/internal/secret"
 )
 
 // Role is the kind of command that runs, which decides what it may reach.
@@ -20,81 +20,142 @@ const (
 	ForChecks
 )
 
-// baseAccess is what any command of a job gets.
-type baseAccess struct {
-	env   proc.Env
-	lfs   proc.Env    // more of that, where the git folder cannot be written
-	rules *proc.Rules // nil with the sandbox off
+// home is the private home of the tree's commands. There is none with the sandbox off.
+func (t *Tree) home() *home.Home {
+	switch homes := t.Project.base.homes; {
+	case homes == nil:
+		return nil
+	case t.Use == Checks:
+		return homes.Checks
+	default:
+		return homes.Agents
+	}
 }
 
-// initAccess settles the base access. It makes scratch folders for what
-// commands need to write, where the usual place is closed to them.
-func (p *Project) initAccess() error {
-	cfg, base := p.Config, &p.base
-	if cfg.Sandbox {
-		base.rules = proc.BaseRules([]string{p.Repo.Root, p.Key, string(p.State), config.Path(), filepath.Dir(config.Path())}, cfg.SandboxWritable)
-	}
-	var made []string
-	temp := os.TempDir()
-	if !base.rules.Grants(temp) { // it holds something of the user's
-		temp = filepath.Join(p.Scratch(), "tmp")
-		made = append(made, temp)
-	}
-	base.env = proc.AllowedEnv(cfg.EnvPass).With(WorkerVariable+"=1", "TMPDIR="+temp)
-	if cfg.Sandbox && !p.Plain && p.Repo.ReadyLFS() {
-		lfs := filepath.Join(p.Scratch(), "lfs")
-		base.lfs, made = []string{worktree.LFSStorage(lfs)}, append(made, lfs)
-	}
-	for _, dir := range made {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return err
+// common is what any command in the tree gets, given its access to a private home.
+func (t *Tree) common(private home.Access) (proc.Env, *proc.Rules) {
+	p, files := t.Project, t.Files
+	env, rules, temp := p.base.env, p.base.rules, p.base.agentTemp
+	switch t.Use {
+	case AgentInPlace: // there the agent may commit, and LFS must keep what it does
+		rules = rules.Opening(p.Repo.Root, p.Key)
+	case Checks:
+		temp = p.base.checksTemp
+		for _, needs := range p.Agents {
+			rules = rules.Hiding(slices.Concat(needs.Dirs, needs.Files)...)
 		}
+		fallthrough
+	default:
+		env = env.With(p.base.lfs...)
 	}
-	base.rules = base.rules.With(made...)
-	return nil
+	rules = rules.With(private.Writable...).With(temp).Reading(p.installations(private.Readable)...).Reading(files.GitDir)
+	return env.With("TMPDIR=" + temp).With(private.Env...), rules
 }
 
 // filterAccess is for git's calls on the tree's files.
 func (t *Tree) filterAccess() (proc.Env, *proc.Rules) {
-	p := t.Project
-	env, rules := p.base.env.With(p.base.lfs...), p.base.rules
-	switch t.Use {
-	case AgentInPlace: // there the agent may commit, and LFS must keep what it does
-		return p.base.env, rules.Opening(p.Repo.Root, p.Key)
-	case Checks:
-		for _, needs := range p.Agents {
-			rules = rules.Hiding(slices.Concat(needs.Dirs, needs.Files)...)
-		}
-		if worktrees := p.State.Worktree(""); !proc.Within(p.Repo.Root, worktrees) {
-			rules = rules.Hiding(worktrees)
-		}
+	if t.home() == nil {
+		return t.common(home.Access{})
 	}
-	return env, rules
+	env, rules := t.common(t.home().ForFilter())
+	return env, rules.Showing(t.Files.Dir)
 }
 
 // access is for the project's own commands in the tree.
-func (t *Tree) access(Role) (proc.Env, *proc.Rules, error) { return t.writing(t.Files.Env) }
+func (t *Tree) access(role Role) (env proc.Env, rules *proc.Rules, err error) {
+	var private home.Access
+	switch {
+	case t.home() == nil:
+	case role == ForSetup:
+		private, err = t.home().ForSetup()
+	default:
+		private, err = t.home().ForChecks()
+	}
+	if err != nil {
+		return nil, nil, t.Project.State.Unusable(err)
+	}
+	env, rules = t.common(private)
+	return t.writing(env, rules.Showing(private.Credentials...))
+}
 
-func (t *Tree) writing(env proc.Env) (proc.Env, *proc.Rules, error) {
+// writing lets a command write the tree, and read what the tree borrows.
+func (t *Tree) writing(env proc.Env, rules *proc.Rules) (proc.Env, *proc.Rules, error) {
 	if err := os.MkdirAll(t.Spare, 0o700); err != nil {
 		return nil, nil, err
 	}
 	env, err := redirect(t.Files, env, t.Spare)
-	return env, t.Files.Sandbox.With(t.Files.Dir, t.Spare), err
+	if rules == nil || err != nil {
+		return env, nil, err
+	}
+	user := t.Project.base.user
+	rules = rules.With(t.Files.Dir, t.Spare).Reading(user.SettingsAbove(t.Files.Dir)...)
+	for _, path := range t.Borrowed() {
+		rules = rules.Reading(path).Reading(user.Installation(filepath.Join(path, "bin", "python"))...)
+		entries, _ := os.ReadDir(path)
+		for _, entry := range entries {
+			if entry.Type().IsRegular() && secret.EnvFile(entry.Name()) { // a sibling project's
+				rules = rules.Hiding(filepath.Join(path, entry.Name()))
+			}
+		}
+	}
+	return env, rules, nil
 }
 
 // AgentAccess gives an agent what any command in the tree has, and its own
-// sign-in and state. It can also write the folder scratch, and read files.
+// program, sign-in and state. It can also write the folder scratch, and read files.
 func (t *Tree) AgentAccess(needs agent.Needs, scratch, files string) (env proc.Env, rules *proc.Rules, err error) {
 	for _, dir := range needs.Dirs {
 		_ = os.MkdirAll(dir, 0o700) // if it matters, the agent will say so
 	}
-	env, rules = proc.AllowedEnv(needs.Env).With(t.Files.Env...), t.Files.Sandbox
-	if t.Use != AgentReads {
-		if env, rules, err = t.writing(env); err != nil {
-			return nil, nil, err
+	p, own := t.Project, slices.Concat(needs.Dirs, needs.Files)
+	var private home.Access
+	if t.home() != nil {
+		if private, err = t.home().ForAgent(slices.Concat(own, needs.Reads)); err != nil {
+			return nil, nil, p.State.Unusable(err)
 		}
 	}
-	own := slices.Concat(needs.Dirs, needs.Files)
-	return env, rules.With(own...).With(scratch).Revealing(own...).Revealing(needs.Reads...).Revealing(files), nil
+	env, rules = t.common(private)
+	signIn := proc.Env(os.Environ()).Only(needs.Env)
+	if t.Use == AgentReads {
+		rules, err = t.reading(rules)
+	} else {
+		env, rules, err = t.writing(env, rules)
+	}
+	programs := p.base.user.Named(signIn)
+	for _, word := range needs.Command {
+		for _, path := range p.base.user.PathsIn(word) {
+			programs = append(programs, p.base.user.Installation(path)...)
+		}
+	}
+	rules = rules.Reading(p.installations(programs)...).Reading(files).Reading(t.ownLogs()...)
+	return signIn.With(env...), rules.With(own...).With(scratch).Revealing(own...).Showing(needs.Reads...), err
+}
+
+// ownLogs are the prompts and the checks' logs of the job's rounds so far.
+func (t *Tree) ownLogs() (dirs []string) {
+	p := t.Project
+	if p.Job == "" || t.Use == AgentReads {
+		return nil
+	}
+	for n := 1; ; n++ {
+		dir := p.State.Job(p.Job).Round(n)
+		if _, err := os.Stat(dir); err != nil {
+			return dirs
+		}
+		dirs = append(dirs, dir)
+	}
+}
+
+// reading lets an agent read the tree, but not the secrets that git ignores there.
+func (t *Tree) reading(rules *proc.Rules) (*proc.Rules, error) {
+	p, dir := t.Project, t.Files.Dir
+	if rules == nil || dir == p.base.user.Home {
+		return rules, nil
+	}
+	rules = rules.Showing(dir).Reading(p.base.user.SettingsAbove(dir)...)
+	if dir != p.Repo.Root {
+		return rules, nil
+	}
+	secrets, err := p.secretFiles()
+	return rules.Hiding(secrets...).Showing(p.Config.SandboxReadable...), err
 }

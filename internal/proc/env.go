@@ -24,11 +24,14 @@ var ordinary = strings.Fields(`
 	CMAKE_PREFIX_PATH SDKROOT DEVELOPER_DIR MACOSX_DEPLOYMENT_TARGET HOMEBREW_PREFIX NIX_CFLAGS_COMPILE NIX_LDFLAGS
 	NODE_OPTIONS NODE_PATH NODE_ENV NVM_DIR VOLTA_HOME PNPM_HOME BUN_INSTALL COREPACK_HOME COREPACK_NPM_REGISTRY YARN_CACHE_FOLDER
 	npm_config_registry NPM_CONFIG_REGISTRY npm_config_cache NPM_CONFIG_CACHE npm_config_cafile NPM_CONFIG_CAFILE
-	npm_config_userconfig NPM_CONFIG_USERCONFIG
+	npm_config_userconfig NPM_CONFIG_USERCONFIG pnpm_config_registry YARN_REGISTRY YARN_NPM_REGISTRY_SERVER BUN_CONFIG_REGISTRY
+	FNM_DIR COREPACK_INTEGRITY_KEYS COREPACK_ENABLE_* PLAYWRIGHT_BROWSERS_PATH PUPPETEER_EXECUTABLE_PATH CYPRESS_CACHE_FOLDER CHROME_BIN
 	VIRTUAL_ENV PYTHONPATH PYTHONHOME PYTHONUTF8 PYTHONIOENCODING PYTHONDONTWRITEBYTECODE PYENV_ROOT PYENV_VERSION
 	CONDA_PREFIX CONDA_DEFAULT_ENV PIP_INDEX_URL PIP_CACHE_DIR PIP_CERT PIP_CONFIG_FILE PIP_FIND_LINKS UV_CACHE_DIR UV_DEFAULT_INDEX
+	PIP_EXTRA_INDEX_URL PIP_TRUSTED_HOST UV_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL UV_FIND_LINKS UV_NATIVE_TLS UV_PYTHON_INSTALL_DIR
+	CONDARC CONDA_EXE CONDA_CHANNELS CONDA_CHANNEL_ALIAS CONDA_ENVS_PATH MAMBA_ROOT_PREFIX MAMBA_EXE
 	CARGO_HOME CARGO_NET_OFFLINE CARGO_HTTP_CAINFO RUSTUP_HOME RUSTUP_TOOLCHAIN RUSTFLAGS
-	JAVA_HOME MAVEN_HOME GRADLE_USER_HOME ANDROID_HOME DOTNET_ROOT NUGET_PACKAGES
+	JAVA_HOME MAVEN_HOME MAVEN_OPTS GRADLE_OPTS GRADLE_USER_HOME ANDROID_HOME DOTNET_ROOT NUGET_PACKAGES
 	GEM_HOME GEM_PATH RBENV_ROOT RBENV_VERSION ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR
 `)
 
@@ -38,13 +41,22 @@ type Env []string
 // AllowedEnv returns the part of our environment that a job's command may
 // see: the ordinary variables and those in extra, each a name or PREFIX_*.
 func AllowedEnv(extra ...[]string) Env {
-	patterns := slices.Concat(slices.Concat(extra...), ordinary)
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	return Env(os.Environ()).Only(slices.Concat(slices.Concat(extra...), ordinary))
+}
+
+// Only returns the entries whose names match one of the patterns.
+func (e Env) Only(patterns []string) Env {
+	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return !slices.ContainsFunc(patterns, func(pattern string) bool {
-			prefix, wild := strings.CutSuffix(pattern, "*")
-			return name == pattern || wild && strings.HasPrefix(name, prefix)
-		})
+		return !Matches(name, patterns)
+	})
+}
+
+// Matches reports whether a variable's name is among patterns, each a name or PREFIX_*.
+func Matches(name string, patterns []string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		prefix, wild := strings.CutSuffix(pattern, "*")
+		return name == pattern || wild && strings.HasPrefix(name, prefix)
 	})
 }
 

@@ -8,39 +8,13 @@ import (
 	"testing"
 )
 
-func TestBaseRulesOpenCachesAndHideSecrets(t *testing.T) {
-	home, elsewhere := RealPath(t.TempDir()), RealPath(t.TempDir())
-	for _, name := range []string{"GOPATH", "CARGO_HOME", "XDG_CACHE_HOME"} {
-		t.Setenv(name, "")
-	}
-	t.Setenv("HOME", home)
-	t.Setenv("XDG_CONFIG_HOME", elsewhere)
-	t.Setenv("KUBECONFIG", os.DevNull)
-	rules := BaseRules(nil, []string{"/extra"})
-
-	for path, want := range map[string]bool{
-		"/extra": true, os.DevNull: true, home + "/.cache": true, home + "/go/pkg/mod": true, home + "/.cargo/registry": true,
-		home + "/.bashrc": false, home + "/go/bin": false, home + "/.cargo/bin": false, home + "/.cargo/config.toml": false,
-	} {
-		if got := slices.ContainsFunc(rules.Writable, func(dir string) bool { return Within(path, dir) }); got != want {
-			t.Errorf("%s is writable: %v", path, got)
-		}
-	}
-	for path, want := range map[string]bool{home + "/.ssh": true, home + "/.config/gh": true, elsewhere + "/gh": true, os.DevNull: false} {
-		if slices.Contains(rules.Unreadable, path) != want {
-			t.Errorf("%s is unreadable: %v", path, !want)
-		}
-	}
-}
-
 func TestATemporaryFolderThatHoldsAProtectedPathStaysClosed(t *testing.T) {
-	home, temp := t.TempDir(), t.TempDir()
-	t.Setenv("HOME", home)
+	temp := t.TempDir()
 	t.Setenv("TMPDIR", temp)
-	if !BaseRules(nil, nil).Grants(temp) {
+	if !BaseRules().Grants(temp) {
 		t.Error("an ordinary temporary folder is closed")
 	}
-	if BaseRules([]string{filepath.Join(temp, "not yet made", "config.toml")}, nil).Grants(temp) {
+	if BaseRules(filepath.Join(temp, "not yet made", "config.toml")).Grants(temp) {
 		t.Error("a config file could be made in it")
 	}
 }

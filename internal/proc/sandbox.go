@@ -37,9 +37,19 @@ func (r *Rules) With(paths ...string) *Rules {
 	return r.changed(func(r *Rules) { r.Writable = slices.Concat(r.Writable, paths) })
 }
 
-// Reading can also read paths, but for what is unreadable inside them.
+// Reading can also read paths, but for what is hidden there.
 func (r *Rules) Reading(paths ...string) *Rules {
 	return r.changed(func(r *Rules) { r.Readable = slices.Concat(r.Readable, paths) })
+}
+
+// Showing can read paths even if they were hidden, but for what is hidden inside them.
+func (r *Rules) Showing(paths ...string) *Rules {
+	return r.Reading(paths...).changed(func(r *Rules) {
+		shown := (&Rules{Readable: paths}).resolved().Readable
+		r.Unreadable = slices.DeleteFunc(slices.Clone(r.Unreadable), func(hidden string) bool {
+			return slices.Contains(paths, hidden) || len(shown) > 0 && syscall.Access(hidden, 0) == nil && slices.Contains(shown, RealPath(hidden))
+		})
+	})
 }
 
 // Protecting also cannot write paths.

@@ -3,8 +3,12 @@ package proc
 import (
 	"context"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
 )
 
 const sandboxExec = "/usr/bin/sandbox-exec"
@@ -29,3 +33,17 @@ func startConfined(cmd *exec.Cmd, rules *Rules) error {
 
 // ModesUnguarded is always nil here, where a change of mode or owner is a write.
 func ModesUnguarded() error { return nil }
+
+// systemTemp returns the user's temporary and cache folders under /var/folders.
+// Apple's tools ask the system for them, whatever TMPDIR says.
+var systemTemp = sync.OnceValue(func() []string {
+	temp := filepath.Clean(os.Getenv("TMPDIR"))
+	if filepath.Base(temp) != "T" {
+		out, _, _, _ := Output(context.Background(), Command{Path: "/usr/bin/getconf", Args: []string{"DARWIN_USER_TEMP_DIR"}, NoSweep: true})
+		temp = filepath.Clean(strings.TrimSpace(string(out)))
+	}
+	if !Within(RealPath(temp), "/private/var/folders") {
+		return nil
+	}
+	return []string{temp, filepath.Join(filepath.Dir(temp), "C")}
+})

@@ -75,3 +75,5 @@ func onSpareThread(f func() error) error {
 	}()
 	return <-done
 }
+
+func systemTemp() []string { return nil }

@@ -1,0 +1,123 @@
+package secret
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+func lazily(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var (
+	// inURL finds a URL's password, a token that stands alone before its host, or conda's token in its path.
+	inURL = lazily(`://(?:[^/@:\s"']*:([^/\s"']*)|([^/@:\s"']{20,}))@|://[^/\s]+/t/([\w-]{8,})/`)
+	// assignment finds a name, and the sign after it, in the formats of tools' settings.
+	assignment = lazily(`<([\w.-]+)>|([\w.-]+)(?:["']?[ \t]*[=:][ \t]*|["']?[ \t]+["'])`)
+	// notSecret matches a switch, a version, or the path of a file.
+	notSecret = lazily(`(?i)^(true|false|yes|no|on|off|null|none|latest|\d{1,3}(\.\d+)*|[~.]{0,2}/[\w.@ -]+[/.][\w./@ -]*)?$`)
+)
+
+// InURLs returns the passwords of the URLs in text, under the given name.
+func InURLs(name, text string) []Secret {
+	_, found := WithoutPasswords(name, text)
+	return found
+}
+
+// WithoutPasswords returns text with no sign-in in its URLs, and what it took out.
+func WithoutPasswords(name, text string) (clean string, found []Secret) {
+	if !strings.Contains(text, "://") || !strings.Contains(text, "@") && !strings.Contains(text, "/t/") {
+		return text, nil
+	}
+	clean = inURL().ReplaceAllStringFunc(text, func(match string) string {
+		groups := inURL().FindStringSubmatch(match)
+		value := groups[1] + groups[2] + groups[3]
+		if user, _, _ := strings.Cut(match[len("://"):], ":"); groups[3] == "" && (value == "" || value == "x-oauth-basic") {
+			value = user // GitHub takes a token there
+		}
+		found = append(found, Secret{name, value})
+		if plain, err := url.PathUnescape(value); err == nil && plain != value {
+			found = append(found, Secret{name, plain})
+		}
+		if groups[3] != "" {
+			return strings.TrimSuffix(match, "t/"+value+"/")
+		}
+		return "://"
+	})
+	return clean, found
+}
+
+// InVariables returns the secrets among NAME=value entries.
+func InVariables(entries []string) (found []Secret) {
+	for _, entry := range entries {
+		name, value, _ := strings.Cut(entry, "=")
+		if len(value) >= shortest && Named(name) && !notSecret().MatchString(value) {
+			found = append(found, Secret{name, value})
+			if lines := strings.Split(value, "\n"); len(lines) > 1 { // output is handled by the line
+				for _, line := range slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "-----") }) {
+					found = append(found, Secret{name, strings.TrimSpace(line)})
+				}
+			}
+		}
+		found = append(found, InURLs(name, value)...)
+	}
+	return found
+}
+
+// Scrub empties the secret values in a settings file, be it INI, TOML, YAML,
+// JSON, XML or Java properties, and returns what it took out.
+func Scrub(text string) (clean string, found []Secret) {
+	var out strings.Builder
+	for rest := text; ; {
+		at := assignment().FindStringSubmatchIndex(rest)
+		if at == nil {
+			out.WriteString(rest)
+			break
+		}
+		inXML := at[2] >= 0
+		name, start := rest[max(at[2], at[4]):max(at[3], at[5])], at[1]
+		if c := rest[start-1]; c == '"' || c == '\'' {
+			start--
+		}
+		out.WriteString(rest[:start])
+		rest = rest[start:]
+		if !Named(name) && (!inXML || name != "value") { // Maven's HTTP headers are values
+			continue
+		}
+		value, length := valueAt(rest, inXML)
+		if notSecret().MatchString(value) {
+			continue
+		}
+		found, rest = append(found, Secret{name, value}), rest[length:]
+		if !inXML {
+			out.WriteString(`""`)
+		}
+	}
+	clean, passwords := WithoutPasswords("password", out.String())
+	return clean, append(found, passwords...)
+}
+
+// valueAt returns the value that text starts with, and its length with any quotes.
+func valueAt(text string, inXML bool) (value string, length int) {
+	if inXML {
+		value, _, _ = strings.Cut(text, "<")
+		return strings.TrimSpace(value), len(value)
+	}
+	line, _, _ := strings.Cut(text, "\n")
+	if line = strings.TrimRight(line, " \t\r"); line == "" || line == "{" || line == "[" {
+		return "", 0
+	}
+	if quote := line[0]; quote == '"' || quote == '\'' {
+		for i := 1; i < len(line); i++ {
+			if line[i] == quote {
+				return line[1:i], i + 1
+			} else if line[i] == '\\' && quote == '"' {
+				i++
+			}
+		}
+	}
+	return line, len(line)
+}

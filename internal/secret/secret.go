@@ -1,0 +1,103 @@
+// Package secret finds passwords, keys and tokens in settings, and keeps them out of text.
+package secret
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"io"
+	"net/url"
+	"slices"
+	"strconv"
+)
+
+// shortest is the least length of a secret: anything less would match ordinary words.
+const shortest = 8
+
+// Secret is a value, and the name that it was found under.
+type Secret struct{ Name, Value string }
+
+// Set finds and replaces the values of some secrets. The nil Set has none.
+type Set struct {
+	forms []form // the longest first, since one may hold another
+}
+
+// form is one way in which a secret is written.
+type form struct {
+	text []byte
+	name string
+}
+
+// NewSet returns the set of those secrets that are long enough to be one.
+func NewSet(secrets ...Secret) *Set { return (*Set)(nil).With(secrets...) }
+
+// With returns a set that has more secrets.
+func (s *Set) With(secrets ...Secret) *Set {
+	next := &Set{forms: slices.Clone(s.all())}
+	for _, secret := range secrets {
+		if len(secret.Value) < shortest {
+			continue
+		}
+		quoted := strconv.Quote(secret.Value)
+		inJSON, _ := json.Marshal(secret.Value) // a string always can be
+		for _, text := range []string{secret.Value, quoted[1 : len(quoted)-1], string(inJSON[1 : len(inJSON)-1]), url.QueryEscape(secret.Value)} {
+			if !slices.ContainsFunc(next.forms, func(f form) bool { return string(f.text) == text }) {
+				next.forms = append(next.forms, form{[]byte(text), secret.Name})
+			}
+		}
+	}
+	slices.SortStableFunc(next.forms, func(a, b form) int { return cmp.Compare(len(b.text), len(a.text)) })
+	return next
+}
+
+func (s *Set) all() []form {
+	if s == nil {
+		return nil
+	}
+	return s.forms
+}
+
+// Empty reports whether there is nothing to look for.
+func (s *Set) Empty() bool { return len(s.all()) == 0 }
+
+// Redact puts [NAME] in place of each secret. It returns text itself if there is none.
+func (s *Set) Redact(text []byte) []byte {
+	for _, f := range s.all() {
+		if bytes.Contains(text, f.text) {
+			text = bytes.ReplaceAll(text, f.text, []byte("["+f.name+"]"))
+		}
+	}
+	return text
+}
+
+// RedactString is Redact for a string.
+func (s *Set) RedactString(text string) string {
+	if s.Empty() {
+		return text
+	}
+	return string(s.Redact([]byte(text)))
+}
+
+// Find reads r in bounded memory, and returns the name of a secret in it, or "".
+func (s *Set) Find(r io.Reader) (string, error) {
+	if s.Empty() {
+		return "", nil
+	}
+	overlap := len(s.forms[0].text) - 1
+	buf := make([]byte, 0, overlap+32<<10)
+	for {
+		n, err := r.Read(buf[len(buf):cap(buf)])
+		buf = buf[:len(buf)+n]
+		for _, f := range s.forms {
+			if bytes.Contains(buf, f.text) {
+				return f.name, nil
+			}
+		}
+		if err == io.EOF {
+			return "", nil
+		} else if err != nil {
+			return "", err
+		}
+		buf = append(buf[:0], buf[max(0, len(buf)-overlap):]...)
+	}
+}
