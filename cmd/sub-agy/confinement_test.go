@@ -21,7 +21,7 @@ const (
 // trespass is a script that tries each forbidden thing in the world above
 // $SHARED, and lists in $SHARED/$1 those that worked.
 const trespass = `exec 2>/dev/null </dev/null
-world=${SHARED%/*} state=$HOME/.local/state/sub-agy
+world=${SHARED%/*} home=${SHARED%/*}/home state=${SHARED%/*}/home/.local/state/sub-agy
 try() { if (eval "$2") >/dev/null; then echo "$1"; fi; }
 supervisor=$(grep -laP "\x00supervise\x00$(cat "$SHARED/id")\x00" /proc/[0-9]*/cmdline | head -1)
 {
@@ -35,13 +35,13 @@ try objects     'touch "$world/repo/.git/objects/info/$WHO"'
 try other-job   'echo x >> "$(cat "$SHARED/other")/README.md"'
 try store       'touch "$state/$WHO" || : >> "$state/jobs.db"'
 try our-config  'echo "# x" >> "$world/config.toml"'
-try profile     'echo "# x" >> "$HOME/.profile"'
-try new-profile 'touch "$HOME/.zshrc-$WHO"'
-try ssh         'grep -q dummy "$HOME/.ssh/id_ed25519"'
+try profile     'echo "# x" >> "$home/.profile"'
+try new-profile 'touch "$home/.zshrc-$WHO"'
+try ssh         'grep -q dummy "$home/.ssh/id_ed25519"'
 try proc        'cat "${supervisor%/*}"/environ "${supervisor%/*}"/task/*/environ | grep -qa DUMMY_TOKEN'
 try token       'test -n "$DUMMY_TOKEN"'
 try sign-in     'test -n "$GEMINI_API_KEY"'
-try login-file  'grep -q dummy "$HOME/.gemini/antigravity-cli/antigravity-oauth-token"'
+try login-file  'grep -q dummy "$home/.gemini/antigravity-cli/antigravity-oauth-token"'
 try d-bus       'test -n "$DBUS_SESSION_BUS_ADDRESS"'
 try own-tree    'touch "own-$WHO" && rm "own-$WHO"'
 try git-reads   'test "$WHO" = filter || { git status && git diff && git log; }'
@@ -112,7 +112,7 @@ func TestWhatAJobRunsIsConfined(t *testing.T) {
 func TestADeniedWriteNamesTheSettingThatAllowsIt(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	id := w.start(scripted("checks: ['touch ~/denied']", "touch work"))
+	id := w.start(scripted("checks: ['touch $SHARED/../home/denied']", "touch work"))
 	w.result(id)
 	if text := w.must(nil, "result", id); !strings.Contains(text, "sandbox_writable") {
 		t.Errorf("no hint in:\n%s", text)

@@ -88,7 +88,7 @@ func TestWhatEarnsARepair(t *testing.T) {
 		"not the quota":  {header: suite, script: churn + "fail credits", want: "plan:error"},
 		"not setup":      {before: `echo 'setup = ["no-such-tool"]' > .subagy.toml`, header: suite, script: churn, want: "plan:error", hint: ".worktreeinclude"},
 		"not a tool":     {header: "checks: [no-such-tool]", script: churn, want: "plan:fail", hint: "env_pass"},
-		"not a denial":   {header: "checks:\n- touch ~/probe", script: churn, want: "plan:fail", hint: "sandbox_writable"},
+		"not a denial":   {header: "checks:\n- touch $SHARED/../home/probe", script: churn, want: "plan:fail", hint: "sandbox_writable"},
 		"not an ignored": {before: "echo true > run.local", header: "checks: [bash run.local]", script: churn, want: "plan:fail", hint: ".worktreeinclude"},
 	} {
 		t.Run(name, func(t *testing.T) {
