@@ -76,7 +76,7 @@ func (c *copier) entry(name string, kind fs.FileMode) error {
 			return err
 		}
 		return os.Symlink(c.retarget(from, target), to)
-	case !kind.IsDir() || strings.HasSuffix(name, nodeModules+"/.cache"): // built from the checkout's code
+	case !kind.IsDir() || isToolCache(name):
 		return nil
 	}
 	if err := os.Mkdir(to, 0o755); err != nil {

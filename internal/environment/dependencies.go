@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
+	"subagy/internal/environment/stamp"
 	"subagy/internal/fsutil"
 	"subagy/internal/textfile"
 	"subagy/worktree"
@@ -121,9 +122,12 @@ func readIncludes(root string) (gitignore.Matcher, error) {
 	return gitignore.NewMatcher(patterns), nil
 }
 
-// copyDependencies brings them into the tree. It overwrites nothing that the
-// commit holds.
-func (t *Tree) copyDependencies(ctx context.Context, f *Dependencies) error {
+// CopyDependencies brings the checkout's into the tree. It overwrites nothing that is there.
+func (t *Tree) CopyDependencies(ctx context.Context) error {
+	f, err := t.Project.Dependencies()
+	if err != nil {
+		return err
+	}
 	copier := newCopier(ctx, f.source, t.Files.Dir)
 	for _, name := range f.copies {
 		if path.Base(name) != nodeModules || fsutil.Exists(filepath.Join(t.Files.Dir, path.Dir(name))) {
@@ -141,6 +145,30 @@ func (t *Tree) copyDependencies(ctx context.Context, f *Dependencies) error {
 		}
 	}
 	return nil
+}
+
+// Copies lists the files and folders that are copied into a tree as they are.
+func (f *Dependencies) Copies() []string { return f.copies }
+
+// digest changes when any of them does in the checkout.
+func (f *Dependencies) digest() (string, error) {
+	sum, err := stamp.Digest(f.source, f.copies, isToolCache)
+	text := fmt.Sprintf("%s %x", f, sum)
+	for _, name := range f.venvs {
+		folders, _ := filepath.Glob(filepath.Join(f.source, name, "lib/*/site-packages"))
+		for _, folder := range folders {
+			if info, err := os.Stat(folder); err == nil {
+				text += fmt.Sprint(" ", info.ModTime().UnixNano())
+			}
+		}
+	}
+	return text, err
+}
+
+// isToolCache picks out the folders in node_modules where tools keep what they built from the project's code.
+func isToolCache(name string) bool {
+	dir, base := path.Split(name)
+	return strings.HasSuffix(dir, nodeModules+"/") && slices.Contains([]string{".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".astro"}, base)
 }
 
 // Paths lists what is brought into a tree.

@@ -31,33 +31,37 @@ var otherManifests = []string{
 	"Gemfile", "Gemfile.lock", "composer.json", "composer.lock", "go.mod", "Cargo.toml", "mix.exs",
 }
 
-// Installs returns the commands that bring the dependencies installed for one
-// commit up to those of another, which the tree holds. The project's own setup
-// does that if it has one.
+// Installs returns the commands that bring the checkout's dependencies, which
+// match one commit, up to those of another, which the tree holds. The last are the project's own setup.
 func (t *Tree) Installs(ctx context.Context, from, to string) ([]Command, error) {
 	changes, err := t.Files.Changes(ctx, from, to)
-	if err != nil {
-		return nil, err
-	}
 	var commands []Command
-	stale := false
 	for _, change := range changes {
-		name := path.Base(change.Path)
-		isLock := slices.ContainsFunc(installers, func(i struct{ lock, command string }) bool { return i.lock == name })
-		switch {
-		case slices.Contains(otherManifests, name), strings.HasPrefix(name, "requirements") && path.Ext(name) == ".txt":
-			stale = true
-		case isLock || name == "package.json" && !reflect.DeepEqual(t.needs(ctx, change.Path, change.Old), t.needs(ctx, change.Path, change.New)):
-			stale = true
+		if name := path.Base(change.Path); (isLock(name) || name == "package.json") && t.AffectsInstall(ctx, change) {
 			if install, ok := t.installer(path.Dir(change.Path)); ok && !slices.Contains(commands, install) {
 				commands = append(commands, install)
 			}
 		}
 	}
-	if stale {
-		commands = append(t.Project.setupCommands(), commands...)
+	return append(t.Project.setupCommands(), commands...), err
+}
+
+func isLock(name string) bool {
+	return slices.ContainsFunc(installers, func(i struct{ lock, command string }) bool { return i.lock == name })
+}
+
+// IsManifest reports whether a file is one that says what to install.
+func IsManifest(file string) bool {
+	name := path.Base(file)
+	return name == "package.json" || isLock(name) || slices.Contains(otherManifests, name) || strings.HasPrefix(name, "requirements") && path.Ext(name) == ".txt"
+}
+
+// AffectsInstall reports whether a change alters what a package manager would install.
+func (t *Tree) AffectsInstall(ctx context.Context, change worktree.Change) bool {
+	if path.Base(change.Path) == "package.json" {
+		return !reflect.DeepEqual(t.needs(ctx, change.Path, change.Old), t.needs(ctx, change.Path, change.New))
 	}
-	return commands, nil
+	return IsManifest(change.Path)
 }
 
 // DependencyFields are the keys of package.json that say what to install.

@@ -4,6 +4,9 @@ package environment
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
 	"sync"
 
 	"subagy/internal/agent"
@@ -26,6 +29,7 @@ type Options struct {
 	Prefix string // the folder that the plan is relative to
 	Origin string // the commit that the checkout's dependencies match, or ""
 	Setup  []string
+	Checks int // how many jobs' checks may run at once; 0 is 1
 
 	Job   string // its id, or "" for a command's own checks
 	Owner string // the token of this process, which names its scratch folder and marks what it starts
@@ -38,6 +42,9 @@ type Project struct {
 	Options
 	// Dependencies looks through the checkout once, however many trees there are.
 	Dependencies func() (*Dependencies, error)
+	// Terms is a digest of all, beside the commit, that decides what a tree holds
+	// and how commands fare in it: setup, settings and the checkout's dependencies.
+	Terms func() (string, error)
 
 	base baseAccess
 }
@@ -46,10 +53,23 @@ type Project struct {
 func New(ctx context.Context, o Options) (*Project, error) {
 	p := &Project{Options: o}
 	p.Dependencies = sync.OnceValues(func() (*Dependencies, error) { return findDependencies(ctx, o.Repo, o.Prefix) })
+	p.Terms = sync.OnceValues(p.terms)
 	if err := p.initAccess(); err != nil {
 		return nil, o.State.Unusable(err)
 	}
 	return p, nil
+}
+
+func (p *Project) terms() (string, error) {
+	dependencies, err := p.Dependencies()
+	if err != nil {
+		return "", err
+	}
+	installed, err := dependencies.digest()
+	cfg := p.Config
+	text := fmt.Appendf(nil, "%q %q %q %v %q %q %q %q", p.Repo.Root, p.Setup, installed,
+		cfg.Sandbox, cfg.SandboxWritable, cfg.SandboxReadable, cfg.EnvPass, os.Getenv("VIRTUAL_ENV"))
+	return fmt.Sprintf("%x", sha256.Sum256(text)), err
 }
 
 // Scratch is a folder that lasts as long as this process.

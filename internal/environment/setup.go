@@ -27,14 +27,14 @@ func (t *Tree) SetUp(ctx context.Context, commit, logs string) (SetUpResult, err
 	}
 	dependencies, err := t.Project.Dependencies()
 	if err == nil {
-		err = t.copyDependencies(ctx, dependencies)
+		err = t.CopyDependencies(ctx)
 	}
 	if err != nil {
 		return done, err
 	}
 
 	commands := t.Project.setupCommands()
-	if len(commands) == 0 && t.Project.Origin != "" && !dependencies.Empty() {
+	if t.Project.Origin != "" && !dependencies.Empty() {
 		if commands, err = t.Installs(ctx, t.Project.Origin, commit); err != nil {
 			return done, err
 		}
@@ -42,13 +42,18 @@ func (t *Tree) SetUp(ctx context.Context, commit, logs string) (SetUpResult, err
 	done.Commands, done.Pristine = commands, dependencies.Empty() && len(commands) == 0
 	failed, err := t.RunAll(ctx, commands, logs)
 	if failed != nil {
-		return done, &job.Failure{
-			Reason:  job.SetupFailed,
-			Message: fmt.Sprintf("the setup command `%s` exited %d:\n%s", failed.Command, failed.ExitCode, failed.OutputTail),
-			Hint:    Diagnose(*failed).Hint() + " Its output is in " + failed.LogPath,
-		}
+		return done, SetupFailure(*failed)
 	}
 	return done, err
+}
+
+// SetupFailure explains a setup command that failed.
+func SetupFailure(failed job.Check) *job.Failure {
+	return &job.Failure{
+		Reason:  job.SetupFailed,
+		Message: fmt.Sprintf("the setup command `%s` exited %d:\n%s", failed.Command, failed.ExitCode, failed.OutputTail),
+		Hint:    Diagnose(failed).Hint() + " Its output is in " + failed.LogPath,
+	}
 }
 
 func (p *Project) setupCommands() []Command {
@@ -62,7 +67,7 @@ func (p *Project) setupCommands() []Command {
 // RunAll runs commands up to the first that fails, and returns that one.
 func (t *Tree) RunAll(ctx context.Context, commands []Command, logs string) (*job.Check, error) {
 	for i, command := range commands {
-		ran, err := t.Run(ctx, ForSetup, command, fmt.Sprintf("%s-%d.log", logs, i+1))
+		ran, err := t.Run(ctx, ForSetup, Call{Command: command, Log: fmt.Sprintf("%s-%d.log", logs, i+1)})
 		if err != nil {
 			return nil, err
 		}

@@ -35,12 +35,34 @@ type Command struct {
 	Dir  string // relative to the top of the tree
 }
 
-// Run runs a command, unable to read the paths in hidden, and keeps its output
-// in the file log. A command that fails, or cannot start, is not an error.
-func (t *Tree) Run(ctx context.Context, role Role, c Command, log string, hidden ...string) (job.Check, error) {
+// Call is one run of a command.
+type Call struct {
+	Command
+	Log    string   // the file for its output
+	Hidden []string // paths that it cannot read
+
+	// Extend, if set, is given the command's environment, and returns what else it gets.
+	Extend func(env []string) (Extra, error)
+}
+
+// Extra is what one command gets beyond what all do.
+type Extra struct{ Env, Readable, Writable []string }
+
+// Run runs a command. One that fails, or cannot start, is not an error.
+func (t *Tree) Run(ctx context.Context, role Role, c Call) (job.Check, error) {
 	env, rules, err := t.access(role)
 	if err != nil {
 		return job.Check{}, err
+	}
+	if role == ForChecks {
+		env = forChecks(env)
+	}
+	if c.Extend != nil {
+		extra, err := c.Extend(env)
+		if err != nil {
+			return job.Check{}, err
+		}
+		env, rules = env.With(extra.Env...), rules.Revealing(extra.Readable...).With(extra.Writable...)
 	}
 	limited, timeout := ctx, t.Project.Config.CheckTimeout
 	if timeout > 0 {
@@ -48,12 +70,12 @@ func (t *Tree) Run(ctx context.Context, role Role, c Command, log string, hidden
 		limited, cancel = context.WithTimeoutCause(ctx, timeout, errTimeout)
 		defer cancel()
 	}
-	dir := filepath.Join(t.Files.Dir, c.Dir)
+	dir, log := filepath.Join(t.Files.Dir, c.Dir), c.Log
 	output, start := proc.NewEnds(logLimit), time.Now()
 	code, err := proc.Run(limited, proc.Command{
 		Path: "bash", Args: []string{"-e", "-o", "pipefail", "-c", "--", c.Line},
 		Dir: dir, Env: env.With("PWD=" + dir), Stdout: output, Stderr: output,
-		Sandbox: rules.Hiding(hidden...),
+		Sandbox: rules.Hiding(c.Hidden...),
 	})
 	switch {
 	case ctx.Err() != nil:
@@ -77,3 +99,6 @@ func (t *Tree) Run(ctx context.Context, role Role, c Command, log string, hidden
 	}
 	return check, os.WriteFile(log, text, 0o600)
 }
+
+// Redact takes out of text the secrets that the tree's commands could print.
+func (t *Tree) Redact(text string) string { return string(t.Files.Env.Redact()([]byte(text))) }
