@@ -37,6 +37,9 @@ func New(project *environment.Project, sparse string) *Tree {
 	return &Tree{project: project, sparse: sparse}
 }
 
+// Terms is a digest of all, beside the commit, that decides how checks fare.
+func (t *Tree) Terms() (string, error) { return t.project.Terms() }
+
 // Acquire waits for a turn, first come first served. If it must wait, it calls
 // waiting, which may be nil, with the id of the job that has the turn, or "" for a command.
 func (t *Tree) Acquire(ctx context.Context, waiting func(id string)) (*Turn, error) {

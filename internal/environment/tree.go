@@ -1,6 +1,7 @@
 package environment
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,15 +39,13 @@ type Command struct {
 // Call is one run of a command.
 type Call struct {
 	Command
-	Log    string   // the file for its output
-	Hidden []string // paths that it cannot read
+	Log     string                  // the file for its output
+	Env     func(proc.Env) proc.Env // if set, has the last word on its environment
+	Timeout time.Duration           // if set, replaces check_timeout
 
-	// Extend, if set, is given the command's environment, and returns what else it gets.
-	Extend func(env []string) (Extra, error)
+	// What it can reach beyond, or cannot unlike, the tree's other commands.
+	Readable, Writable, Hidden []string
 }
-
-// Extra is what one command gets beyond what all do.
-type Extra struct{ Env, Readable, Writable []string }
 
 // Run runs a command. One that fails, or cannot start, is not an error.
 func (t *Tree) Run(ctx context.Context, role Role, c Call) (job.Check, error) {
@@ -57,14 +56,11 @@ func (t *Tree) Run(ctx context.Context, role Role, c Call) (job.Check, error) {
 	if role == ForChecks {
 		env = forChecks(env)
 	}
-	if c.Extend != nil {
-		extra, err := c.Extend(env)
-		if err != nil {
-			return job.Check{}, err
-		}
-		env, rules = env.With(extra.Env...), rules.Revealing(extra.Readable...).With(extra.Writable...)
+	if c.Env != nil {
+		env = c.Env(env)
 	}
-	limited, timeout := ctx, t.Project.Config.CheckTimeout
+	rules = rules.Revealing(c.Readable...).With(c.Writable...)
+	limited, timeout := ctx, cmp.Or(c.Timeout, t.Project.Config.CheckTimeout)
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		limited, cancel = context.WithTimeoutCause(ctx, timeout, errTimeout)
