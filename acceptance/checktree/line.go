@@ -172,7 +172,7 @@ func (l line) try(who holder, name string) (*lease, obstacle, error) {
 	if first != name {
 		ahead.locks = []string{filepath.Join(l.dir, "waiting", first)}
 	} else if idle > 0 && !who.Idle {
-		proc.Ring(l.path(idle, "wanted"))
+		proc.Wake(l.path(idle, "wanted"))
 	}
 	return nil, ahead, nil
 }
@@ -203,7 +203,7 @@ func (l line) take(number int, who holder) (*lease, error) {
 		return nil, err
 	}
 	got := &lease{number: number, killed: l.holder(number), wanted: make(chan struct{})}
-	var request *proc.Bell
+	var request *proc.Wakeup
 	got.release = func() {
 		if request != nil {
 			request.Close()

@@ -59,7 +59,7 @@ func (t *Tree) Run(ctx context.Context, role Role, c Call) (job.Check, error) {
 	if c.Env != nil {
 		env = c.Env(env)
 	}
-	rules = rules.Revealing(c.Readable...).With(c.Writable...)
+	rules = rules.Showing(c.Readable...).With(c.Writable...)
 	limited, timeout := ctx, cmp.Or(c.Timeout, t.Project.Config.CheckTimeout)
 	if timeout > 0 {
 		var cancel context.CancelFunc
