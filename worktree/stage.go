@@ -34,6 +34,7 @@ func (t *Tree) stage(ctx context.Context, found *status) (Saved, error) {
 		work = t.sort(found, base)
 	}
 
+	t.leaveSecrets(work)
 	if err := t.unstage(ctx, work.remove); err != nil {
 		return Saved{}, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"subagy/internal/fsutil"
 	"subagy/internal/proc"
+	"subagy/internal/secret"
 )
 
 // Tree is a folder of files seen through an index of our own, which whoever
@@ -23,6 +24,9 @@ type Tree struct {
 	// So the calls that touch them are confined as that script would be.
 	Sandbox *proc.Rules
 	Env     proc.Env
+
+	// Secrets, if set, gives those that keep a file from being committed.
+	Secrets func() *secret.Set
 
 	ours       bool        // GitDir is that of a job's worktree, not the user's
 	submodules []submodule // filled since the last baseline

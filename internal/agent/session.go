@@ -32,6 +32,7 @@ type Session struct {
 
 	// Access returns the environment and the sandbox for the program.
 	Access func(needs Needs, scratch, files string) (proc.Env, *proc.Rules, error)
+	Guard  Guard // may be nil
 
 	Retries       int           // further attempts after a retryable fault
 	RetryTimeouts bool          // a timeout counts as such a fault

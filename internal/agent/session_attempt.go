@@ -13,6 +13,7 @@ import (
 	"subagy/internal/job"
 	"subagy/internal/journal"
 	"subagy/internal/proc"
+	"subagy/internal/secret"
 )
 
 const stderrKept = 256 << 10
@@ -24,7 +25,8 @@ func (s *Session) attempt(ctx context.Context, prompt string, schema []byte) (Ou
 		return Outcome{}, context.Cause(ctx)
 	}
 	s.Attempts++
-	req := s.Request
+	hidden := s.newRedactor()
+	req, prompt := s.Request, hidden.RedactString(prompt)
 	req.Prompt, req.Schema = prompt, schema
 	req.Conversation, req.Spent, req.Memo = s.Conversation.ID, s.Conversation.Spent, s.Conversation.Memo
 	err := errors.Join(os.MkdirAll(req.Files, 0o700), os.MkdirAll(req.Scratch, 0o700), s.Owner.Starting(s))
@@ -43,6 +45,7 @@ func (s *Session) attempt(ctx context.Context, prompt string, schema []byte) (Ou
 		return Outcome{}, err
 	}
 	env = env.With("PWD=" + req.Dir).With(launch.Env...)
+	hidden.Set = hidden.With(secret.InVariables(env)...)
 
 	running, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -56,15 +59,15 @@ func (s *Session) attempt(ctx context.Context, prompt string, schema []byte) (Ou
 		defer speaker.Close()
 		stream, stdin, wait = speaker, speaker.stdin, func(p *proc.Process) (int, error) { return speaker.wait(running, p) }
 	}
-	limits, redact := startLimits(req.Timeout, launch, stop), env.Redact()
+	limits := startLimits(req.Timeout, launch, stop)
 	defer limits.stop()
 	lines, stderr := &journal.Lines{Each: func(line []byte) {
 		if !twoWay { // a dialogue's greeting does not show that a session will open
 			limits.spoke()
 		}
-		line = redact(line)
+		line = hidden.Redact(line)
 		s.Logs.Raw(line)
-		for _, event := range stream.Line(line) {
+		for _, event := range hidden.events(stream.Line(line)) {
 			s.hear(event, req.Conversation, limits)
 		}
 	}}, proc.NewEnds(stderrKept)
@@ -83,8 +86,11 @@ func (s *Session) attempt(ctx context.Context, prompt string, schema []byte) (Ou
 
 	code, stopped := wait(process)
 	lines.Flush()
+	for _, event := range hidden.flush() {
+		s.hear(event, req.Conversation, limits)
+	}
 	s.Clock.Exit(time.Now())
-	said := redact(stderr.Bytes())
+	said := hidden.Redact(stderr.Bytes())
 	s.Logs.Stderr(said)
 	outcome := stream.End(Exit{
 		Code: code, Stderr: string(said), TimedOut: errors.Is(stopped, errDeadline), Lingered: errors.Is(stopped, errLingered),
@@ -94,6 +100,9 @@ func (s *Session) attempt(ctx context.Context, prompt string, schema []byte) (Ou
 		f.Message = fmt.Sprintf("%s said nothing within %s of starting", s.Agent.Name, longestStart)
 		f.Hint = "It may hang on a busy machine. Lower max_concurrent or close other agents, then use `sub-agy retry`."
 	}
+	hidden.outcome(&outcome)
+	hidden.files(req.Scratch)
+	s.explainDenial(&outcome, string(said))
 	s.Owner.Note(outcome.Notes...)
 	s.take(outcome, time.Since(began))
 	s.Owner.Ended(s)

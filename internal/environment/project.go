@@ -28,6 +28,7 @@ type Options struct {
 	Plain  bool   // the project is a folder outside git
 	Prefix string // the folder that the plan is relative to
 	Origin string // the commit that the checkout's dependencies match, or ""
+	Base   string // the commit that the job starts from, if that is known
 	Setup  []string
 	Checks int // how many jobs' checks may run at once; 0 is 1
 
@@ -46,7 +47,8 @@ type Project struct {
 	// and how commands fare in it: setup, settings and the checkout's dependencies.
 	Terms func() (string, error)
 
-	base baseAccess
+	base    baseAccess
+	secrets projectSecrets
 }
 
 // New returns the project's environment. ctx bounds what it does in the background.
@@ -91,5 +93,6 @@ const (
 func (p *Project) Tree(files *worktree.Tree, use Use, spare string) *Tree {
 	t := &Tree{Project: p, Files: files, Use: use, Spare: spare}
 	files.Env, files.Sandbox = t.filterAccess()
+	t.guardSecrets()
 	return t
 }

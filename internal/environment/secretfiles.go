@@ -7,6 +7,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"subagy/internal/secret"
 )
@@ -22,6 +23,14 @@ func (p *Project) secretFiles() (files []string, err error) {
 	}
 	// Breadth first, so that a large folder of build output cannot crowd out the rest.
 	const mostEntries = 20_000
+	budget := int64(1 << 20) // of bytes to look through
+	spend := func(size int64) bool {
+		if size > min(budget, 32<<10) {
+			return false
+		}
+		budget -= size
+		return true
+	}
 	for i := 0; i < len(ignored); i++ {
 		name := path.Clean(ignored[i])
 		full := filepath.Join(p.Repo.Root, name)
@@ -29,7 +38,7 @@ func (p *Project) secretFiles() (files []string, err error) {
 		switch {
 		case err != nil || info.Mode()&fs.ModeSymlink != 0:
 		case info.IsDir() && (path.Base(name) == nodeModules || path.Base(name) == "__pycache__" || isVirtualenv(full)):
-		case name != "." && secret.File(name) && !(p.Plain && isProgram(name, info)), info.Mode().IsRegular() && holdsSecret(full, info):
+		case name != "." && secret.File(name) && !(p.Plain && isProgram(name, info)), info.Mode().IsRegular() && isSettings(name) && spend(info.Size()) && holdsSecret(full):
 			files = append(files, full)
 		case info.IsDir() && len(ignored) < mostEntries:
 			entries, _ := os.ReadDir(full)
@@ -48,16 +57,14 @@ func isProgram(name string, info fs.FileInfo) bool {
 	return info.IsDir() || !slices.Contains(settingsExtensions, path.Ext(name)) && !secret.File("x"+path.Ext(name)) && !secret.EnvFile(name)
 }
 
-func holdsSecret(file string, info fs.FileInfo) bool {
+// isSettings goes by a file's name.
+func isSettings(file string) bool {
 	base := path.Base(file)
-	isSettings := slices.Contains(settingsExtensions, path.Ext(base[1:])) || slices.ContainsFunc([]string{"*local*", "*settings*", "*config*"}, func(pattern string) bool {
-		matched, _ := path.Match(pattern, base)
-		return matched
-	})
-	if !isSettings || info.Size() > 64<<10 {
-		return false
-	}
-	text, _ := os.ReadFile(file)
-	_, found := secret.Scrub(string(text))
-	return !secret.NewSet(found...).Empty()
+	return slices.Contains(settingsExtensions, path.Ext(base[1:])) ||
+		slices.ContainsFunc([]string{"local", "settings", "config"}, func(word string) bool { return strings.Contains(base, word) })
+}
+
+func holdsSecret(file string) bool {
+	_, found := secret.Scrub(readSettings(file))
+	return !secret.NewSet(nil, found...).Empty()
 }

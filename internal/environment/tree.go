@@ -84,7 +84,7 @@ func (t *Tree) Run(ctx context.Context, role Role, c Call) (job.Check, error) {
 		fmt.Fprintln(output, err)
 	}
 
-	text := env.Redact()(output.Bytes())
+	text := t.Project.Secrets().Redact(output.Bytes())
 	check := job.Check{
 		Command: c.Line, Passed: code == 0, ExitCode: code, LogPath: log,
 		Seconds: time.Since(start).Round(time.Millisecond).Seconds(),
@@ -97,4 +97,4 @@ func (t *Tree) Run(ctx context.Context, role Role, c Call) (job.Check, error) {
 }
 
 // Redact takes out of text the secrets that the tree's commands could print.
-func (t *Tree) Redact(text string) string { return string(t.Files.Env.Redact()([]byte(text))) }
+func (t *Tree) Redact(text string) string { return t.Project.Secrets().RedactString(text) }

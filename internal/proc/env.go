@@ -3,11 +3,9 @@ package proc
 import (
 	"bytes"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // ordinary lists the variables that every command of a job gets. A prefix
@@ -72,48 +70,6 @@ func (e Env) Get(name string) string {
 
 // With returns a copy of e with more entries, which override those before them.
 func (e Env) With(entries ...string) Env { return slices.Concat(e, entries) }
-
-var (
-	secretName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)KEY|TOKEN|SECRET|PASS|CREDENTIAL|HEADERS|COOKIE|(^|_)(AUTH|AUTHORIZATION|PAT|DSN)(_|$)`)
-	})
-	// urlSecret finds a URL's password, or the token that stands alone before its host.
-	urlSecret = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`://(?:[^/@:\s]*:)?([^/@\s]+)@`) })
-)
-
-// Redact returns a function that takes the values of e's keys, tokens and
-// passwords out of text, for whatever a command prints is kept in logs. It
-// returns text itself if there are none in it.
-func (e Env) Redact() func(text []byte) []byte {
-	const shortest = 8 // anything less would match ordinary words
-	type secret struct{ value, label []byte }
-	var secrets []secret
-	for _, entry := range e {
-		name, value, _ := strings.Cut(entry, "=")
-		var values []string
-		if secretName().MatchString(name) && !strings.HasPrefix(value, "/") {
-			quoted := strconv.Quote(value) // as it reads in an agent's JSON
-			values = append(values, value, quoted[1:len(quoted)-1])
-		}
-		for _, match := range urlSecret().FindAllStringSubmatch(value, -1) {
-			values = append(values, match[1])
-		}
-		for _, value := range slices.Compact(values) {
-			if len(value) >= shortest {
-				secrets = append(secrets, secret{[]byte(value), []byte("[" + name + "]")})
-			}
-		}
-	}
-	slices.SortStableFunc(secrets, func(a, b secret) int { return len(b.value) - len(a.value) }) // one may hold another
-	return func(text []byte) []byte {
-		for _, s := range secrets {
-			if bytes.Contains(text, s.value) {
-				text = bytes.ReplaceAll(text, s.value, s.label)
-			}
-		}
-		return text
-	}
-}
 
 // Innermost returns, of the named variables, the one that was set by our
 // nearest ancestor, or "" if none is set. Hosts pass on each other's variables,

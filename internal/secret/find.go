@@ -18,7 +18,9 @@ var (
 	// assignment finds a name, and the sign after it, in the formats of tools' settings.
 	assignment = lazily(`<([\w.-]+)>|([\w.-]+)(?:["']?[ \t]*[=:][ \t]*|["']?[ \t]+["'])`)
 	// notSecret matches a switch, a version, or the path of a file.
-	notSecret = lazily(`(?i)^(true|false|yes|no|on|off|null|none|latest|\d{1,3}(\.\d+)*|[~.]{0,2}/[\w.@ -]+[/.][\w./@ -]*)?$`)
+	notSecret = lazily(`^((?i:true|false|yes|no|on|off|null|none|latest)|\d{1,3}(\.\d+)*|(~|\.\.?|/[a-z]+|/Users|/Library)/[\w./@ -]+)?$`)
+	// variable finds an entry of a .env file, whose value may be quoted and then span lines.
+	variable = lazily(`(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|\x60([^\x60]*)\x60|(.*))`)
 )
 
 // InURLs returns the passwords of the URLs in text, under the given name.
@@ -65,6 +67,27 @@ func InVariables(entries []string) (found []Secret) {
 		found = append(found, InURLs(name, value)...)
 	}
 	return found
+}
+
+// InEnvFile returns the secrets in the text of a .env file. Where the programs
+// that read such files disagree about a value, it returns each reading.
+func InEnvFile(text string) []Secret {
+	var entries []string
+	for _, match := range variable().FindAllStringSubmatch(strings.TrimPrefix(strings.ReplaceAll(text, "\r\n", "\n"), "\uFEFF"), -1) {
+		value := match[2] + match[3] + match[4]
+		readings := []string{value, strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\$`, "$", `\\`, `\`).Replace(value)}
+		if bare := match[5]; bare != "" {
+			beforeComment, _, _ := strings.Cut(strings.ReplaceAll(bare, "\t#", " #"), " #")
+			beforeHash, _, _ := strings.Cut(bare, "#")
+			readings = []string{strings.TrimSpace(beforeComment), strings.TrimSpace(beforeHash)}
+		}
+		for _, value := range slices.Compact(readings) {
+			if !strings.HasPrefix(value, "${") && !strings.HasPrefix(value, "$(") { // it only says where to find one
+				entries = append(entries, match[1]+"="+value)
+			}
+		}
+	}
+	return InVariables(entries)
 }
 
 // Scrub empties the secret values in a settings file, be it INI, TOML, YAML,

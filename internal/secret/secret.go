@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"sync"
 )
 
 // shortest is the least length of a secret: anything less would match ordinary words.
@@ -19,21 +20,30 @@ type Secret struct{ Name, Value string }
 
 // Set finds and replaces the values of some secrets. The nil Set has none.
 type Set struct {
-	forms []form // the longest first, since one may hold another
+	forms  []form // the longest first, since one may hold another
+	public func(value string) bool
+	known  sync.Map // public's answers
 }
 
 // form is one way in which a secret is written.
 type form struct {
+	Secret
 	text []byte
-	name string
 }
 
 // NewSet returns the set of those secrets that are long enough to be one.
-func NewSet(secrets ...Secret) *Set { return (*Set)(nil).With(secrets...) }
+// public, if not nil, tells a value that everybody knows. It may be slow, since
+// it is asked only about a value that has been seen, and only once.
+func NewSet(public func(value string) bool, secrets ...Secret) *Set {
+	return (&Set{public: public}).With(secrets...)
+}
 
 // With returns a set that has more secrets.
 func (s *Set) With(secrets ...Secret) *Set {
-	next := &Set{forms: slices.Clone(s.all())}
+	next := new(Set)
+	if s != nil {
+		next.forms, next.public = slices.Clone(s.forms), s.public
+	}
 	for _, secret := range secrets {
 		if len(secret.Value) < shortest {
 			continue
@@ -42,7 +52,7 @@ func (s *Set) With(secrets ...Secret) *Set {
 		inJSON, _ := json.Marshal(secret.Value) // a string always can be
 		for _, text := range []string{secret.Value, quoted[1 : len(quoted)-1], string(inJSON[1 : len(inJSON)-1]), url.QueryEscape(secret.Value)} {
 			if !slices.ContainsFunc(next.forms, func(f form) bool { return string(f.text) == text }) {
-				next.forms = append(next.forms, form{[]byte(text), secret.Name})
+				next.forms = append(next.forms, form{secret, []byte(text)})
 			}
 		}
 	}
@@ -57,14 +67,42 @@ func (s *Set) all() []form {
 	return s.forms
 }
 
+// in reports whether text holds f, and f is a secret after all.
+func (s *Set) in(text []byte, f form) bool {
+	if !bytes.Contains(text, f.text) {
+		return false
+	} else if s.public == nil {
+		return true
+	}
+	public, ok := s.known.Load(f.Value)
+	if !ok {
+		public = s.public(f.Value)
+		s.known.Store(f.Value, public)
+	}
+	return public == false
+}
+
+// Unfinished returns the length of the longest end of text that is the start of
+// a secret. Text that comes in pieces must wait there for the next one.
+func (s *Set) Unfinished(text string) (longest int) {
+	for _, f := range s.all() {
+		for n := min(len(f.text)-1, len(text)); n > longest; n-- {
+			if text[len(text)-n:] == string(f.text[:n]) {
+				longest = n
+			}
+		}
+	}
+	return longest
+}
+
 // Empty reports whether there is nothing to look for.
 func (s *Set) Empty() bool { return len(s.all()) == 0 }
 
 // Redact puts [NAME] in place of each secret. It returns text itself if there is none.
 func (s *Set) Redact(text []byte) []byte {
 	for _, f := range s.all() {
-		if bytes.Contains(text, f.text) {
-			text = bytes.ReplaceAll(text, f.text, []byte("["+f.name+"]"))
+		if s.in(text, f) {
+			text = bytes.ReplaceAll(text, f.text, []byte("["+f.Name+"]"))
 		}
 	}
 	return text
@@ -89,8 +127,8 @@ func (s *Set) Find(r io.Reader) (string, error) {
 		n, err := r.Read(buf[len(buf):cap(buf)])
 		buf = buf[:len(buf)+n]
 		for _, f := range s.forms {
-			if bytes.Contains(buf, f.text) {
-				return f.name, nil
+			if s.in(buf, f) {
+				return f.Name, nil
 			}
 		}
 		if err == io.EOF {

@@ -70,7 +70,7 @@ func (r *runner) newSession(ctx context.Context, worker job.Worker, tree *enviro
 	}
 	root := tree.Files.Dir
 	return &agent.Session{
-		Agent: found, Owner: owner, Logs: r.logs, Access: tree.AgentAccess, Retries: r.Config.MaxRetries,
+		Agent: found, Owner: owner, Logs: r.logs, Access: tree.AgentAccess, Guard: tree.Project, Retries: r.Config.MaxRetries,
 		Request: agent.Request{
 			Root: root, Dir: filepath.Join(root, r.job.Prefix()), Files: r.logsFolder(), Scratch: r.Home.Job(r.job.ID).Agent(),
 			Model: worker.Model, Timeout: r.spec.Timeout, ReadOnly: tree.Use == environment.AgentReads, Confined: r.Config.Sandbox,

@@ -155,8 +155,9 @@ func (h *Homes) findReadable() []string {
 // sharedDir holds files that every command reads and none writes.
 func (h *Homes) sharedDir() string { return filepath.Join(h.dir, "shared") }
 
-// Secrets returns the credentials that setup is given in files, and could print.
-func (h *Homes) Secrets() (found []secret.Secret) {
+// Secrets returns the credentials that setup is given, and could print.
+func (h *Homes) Secrets() []secret.Secret {
+	found := secret.InVariables(h.registryVariables())
 	for _, file := range h.withCredentials() {
 		found = append(found, file.secrets...)
 	}

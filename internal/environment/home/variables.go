@@ -3,7 +3,6 @@ package home
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -87,16 +86,17 @@ func WithoutRegistryPasswords(env proc.Env, kept []string) proc.Env {
 // that the settings of the user or of the checkout refer to.
 func (h *Homes) registryVariables() []string {
 	names := slices.Concat(registryCredentials, registryAddresses)
-	reference := regexp.MustCompile(`\$\{?(?:env\.)?([A-Za-z_]\w*)`)
 	texts := h.user.checkoutSettings(h.options.Repo.Root)
 	for _, file := range h.settings {
 		texts = append(texts, file.text)
 	}
-	for _, match := range reference.FindAllStringSubmatch(strings.Join(texts, "\n"), -1) {
-		if secret.Named(match[1]) || strings.Contains(match[1], "REGISTRY") || strings.Contains(match[1], "_USER") {
-			names = append(names, match[1])
+	os.Expand(strings.Join(texts, "\n"), func(reference string) string {
+		name, _, _ := strings.Cut(strings.ReplaceAll(strings.TrimPrefix(reference, "env."), ":-", "-"), "-") // it may have a default
+		if name = strings.TrimRight(name, "?*"); secret.Named(name) || strings.Contains(name, "REGISTRY") || strings.Contains(name, "_USER") {
+			names = append(names, name)
 		}
-	}
+		return ""
+	})
 	return append(h.user.cargoTokens(), h.user.env.Only(names)...)
 }
 
