@@ -18,14 +18,14 @@ var openCode = acpAgent{
 		signIn:  "Run `opencode auth login`. If your provider's key is in a variable, name that in env_pass in your config.",
 		models:  "`opencode models` lists them, as PROVIDER/MODEL.",
 	},
-	// Its settings stay read-only, since they hold plugins.
+	// Its settings stay read-only, since they hold plugins, and its cache of programs is the job's own.
 	needs: func() Needs {
 		return Needs{
 			Env: []string{
 				"OPENCODE_API_KEY", "OPENCODE_CONFIG*", "OPENCODE_DISABLE_*", "OPENCODE_ENABLE_*", "OPENCODE_EXPERIMENTAL*", "OPENCODE_MODELS_*",
 				"ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY",
 			},
-			Dirs: slices.Concat(openCodeDir("XDG_DATA_HOME", ".local/share"), openCodeDir("XDG_STATE_HOME", ".local/state"), openCodeDir("XDG_CACHE_HOME", ".cache")),
+			Dirs: slices.Concat(openCodeDir("XDG_DATA_HOME", ".local/share"), openCodeDir("XDG_STATE_HOME", ".local/state")),
 			Reads: slices.Concat(openCodeDir("XDG_CONFIG_HOME", ".config"), named("OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR"),
 				inHome(".opencode", ".claude/CLAUDE.md", ".claude/skills", sharedInstructions)),
 		}

@@ -79,6 +79,35 @@ func TestOpenCodeWithNoSettingsFolder(t *testing.T) {
 	contains(t, ask.wait(), "walruses")
 }
 
+func TestOpenCodeFindsItsLoginInMovedFolders(t *testing.T) {
+	b := newBox(t)
+	b.env = append(b.env, "XDG_CONFIG_HOME="+b.home+"/conf", "XDG_DATA_HOME="+b.home+"/data")
+	b.write("home/conf/opencode/opencode.json", strings.Replace(b.read("home/.config/opencode/opencode.json"), `, "apiKey": "dummy-key"`, "", 1))
+	b.write("home/data/opencode/auth.json", `{"mock": {"type": "api", "key": "stored-dummy-key"}}`)
+	ask := b.start("sub-agy", "ask", "--agent", "opencode", "What is this?")
+	b.hear()
+	contains(t, b.open.authorization, "stored-dummy-key")
+	b.say("It is about walruses.")
+	contains(t, ask.wait(), "walruses")
+}
+
+// Run from a subfolder, an agent must still reach the rest of the tree with its own tools.
+func TestPresetWritesAboveItsFolder(t *testing.T) {
+	eachPreset(t, func(t *testing.T, b *box, agent []string) {
+		b.write("project/sub/a.txt", "a\n")
+		b.run("git", "add", ".")
+		b.run("git", "commit", "-q", "-m", "Add a folder")
+		b.write("plan.md", "---\nchecks: grep -qx made ../hello.txt\n---\nMake ../hello.txt\n")
+		run := b.start(append([]string{"-C", "sub"}, subAgy("run", agent, "--plan", b.dir+"/plan.md", "--wait")...)...)
+		b.hear()
+		file := find(t, b.shell(`echo "top=$(dirname "$PWD")"`), `top=(/\S+)`)[0] + "/hello.txt"
+		write := map[string][2]string{"opencode": {"write", "filePath"}, "qwen": {"write_file", "file_path"}, "kimi": {"Write", "path"}}[agent[1]]
+		b.use(write[0], object{write[1]: file, "content": "made\n"})
+		b.deliver(madeTheFile)
+		find(t, run.wait(), `"verdict": ?"(pass)"`)
+	})
+}
+
 // With no preset to take its tools away, only our answers keep it from writing.
 func TestAnyACPAgentIsRefusedInAReadOnlyJob(t *testing.T) {
 	t.Parallel()

@@ -27,9 +27,10 @@ type model struct {
 }
 
 type request struct {
-	body   string
-	news   string // the text that follows the model's last message
-	answer chan move
+	authorization string
+	body          string
+	news          string // the text that follows the model's last message
+	answer        chan move
 }
 
 // move is the model's turn: text, a call to a tool, or an HTTP error with text for its message.
@@ -66,7 +67,7 @@ func (m *model) serve(w http.ResponseWriter, r *http.Request, id string) {
 	}
 	turn := move{text: "ok"} // for a request with no tools, such as for a title
 	if len(body.Tools) > 0 {
-		req := &request{string(raw), news(slices.Concat(body.Messages, body.Input, body.Contents)), make(chan move, 1)}
+		req := &request{r.Header.Get("Authorization"), string(raw), news(slices.Concat(body.Messages, body.Input, body.Contents)), make(chan move, 1)}
 		select {
 		case m.requests <- req:
 		case <-m.t.Context().Done():
