@@ -2,13 +2,11 @@ package acceptance
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
-	"subagy/acceptance/checktree"
+	"subagy/acceptance/runner"
 	"subagy/internal/environment"
 	"subagy/internal/job"
-	"subagy/worktree"
 )
 
 // Combination is the work of several jobs together, on top of a branch's tip.
@@ -27,29 +25,73 @@ type Combination struct {
 type JobSpec struct {
 	Spec   *job.Spec
 	Prefix string
+	Judged job.Judgement // by itself
 }
 
 // JudgeCombination runs the repository's checks and each job's on the combined
 // commit, which needs no proof. The verdict is Fail only for a failure that is
 // new: one that was accepted, or that the tip has too, is a problem that does not fail.
 func (k *Checker) JudgeCombination(ctx context.Context, c Combination) (job.Judgement, error) {
-	commands := Commands(&job.Spec{RepoChecks: c.RepoChecks}, "")
+	spec := &job.Spec{RepoChecks: c.RepoChecks}
+	commands := Commands(spec, "")
 	for _, one := range c.Specs {
-		fresh := slices.DeleteFunc(Commands(one.Spec, one.Prefix), func(c environment.Command) bool { return slices.Contains(commands, c) })
-		commands = append(commands, fresh...)
-	}
-	if len(commands) == 0 {
-		return job.Judgement{Verdict: job.Unverified, Problems: []job.Problem{{Kind: job.NoChecks, Detail: "no check ran"}}}, nil
+		commands = append(commands, filter(Commands(one.Spec, one.Prefix), func(c environment.Command) bool { return !slices.Contains(commands, c) })...)
 	}
 	changes, err := k.project.Repo.Changes(ctx, c.Base, c.Head)
+	j := k.newJudge(Case{Spec: spec, Base: c.Base, Head: c.Head, BaseTrusted: true, Sparse: c.Sparse, Changes: changes, Logs: c.Logs, Progress: c.Progress}, commands)
+	if err == nil && len(commands) > 0 {
+		err = j.inTurn(ctx, j.runChecks, j.examineFailures)
+	}
 	if err != nil {
 		return job.Judgement{}, err
 	}
-	k.tree = checktree.Open(k.life, k.project, checktree.Start{Commit: c.Base, Trusted: true, Sparse: c.Sparse, Logs: c.Logs})
-	ran, err := k.tree.Run(ctx, checktree.Trial{Commit: c.Head, Commands: commands, Logs: filepath.Join(c.Logs, "check"), Changed: worktree.Paths(changes)})
-	judged := job.Judgement{Verdict: job.Pass, Checks: ran.Checks}
-	if failed := ran.Failed(); failed != nil {
-		judged.Verdict, judged.Problems = job.Fail, []job.Problem{{Kind: job.CheckFailed, Detail: exited(*failed)}}
+	return decideCombination(j.evidence, c), nil
+}
+
+// decideCombination is decide for a combination.
+func decideCombination(e evidence, c Combination) job.Judgement {
+	var accepted []job.Problem
+	var excused []int
+	checks := slices.Clone(e.checks)
+	for i := range e.checks {
+		check := &e.checks[i]
+		for _, f := range check.failures {
+			// A test that a job made pass fails on the tip too, and is no old failure.
+			f.asked = slices.ContainsFunc(c.Specs, func(one JobSpec) bool {
+				return one.Judged.Tests != nil && slices.Contains(one.Judged.Tests.Proving, nameOf(f.Key))
+			})
+		}
+		if !check.Passed && wasAccepted(*check, c.Accepted) {
+			accepted = append(accepted, job.Problem{Kind: job.OldFailures, Detail: exited(check.Check) + ", as it did when it was accepted", ForUser: true})
+			excused, *check = append(excused, i), checkEvidence{Check: job.Check{Passed: true}}
+		}
 	}
-	return judged, err
+	judged := decide(e)
+	for _, i := range excused {
+		judged.Checks[i], judged.TestsPassed = checks[i].Check, new(false)
+		judged.Checks[i].Excused = true
+	}
+	if judged.Problems = append(judged.Problems, accepted...); len(accepted) > 0 && judged.Verdict == job.Pass {
+		judged.Verdict = job.Unverified
+	}
+	return judged
+}
+
+// wasAccepted reports whether a person has seen all that is new in a check's failure, and let it be.
+func wasAccepted(check checkEvidence, accepted []job.Judgement) bool {
+	digest := func(c job.Check) checkRun { return checkRun{Check: c, Lines: fingerprint(c.OutputTail)} }
+	var tests []string
+	same, seen := false, false
+	for _, judged := range accepted {
+		for _, was := range filter(judged.Checks, func(was job.Check) bool { return was.Command == check.Command && !was.Passed }) {
+			seen, same = true, same || sameWay(digest(check.Check), digest(was))
+			if judged.Tests != nil {
+				tests = slices.Concat(tests, judged.Tests.Failed, judged.Tests.OldFailures)
+			}
+		}
+	}
+	if len(check.failures) == 0 {
+		return same
+	}
+	return seen && !slices.ContainsFunc(check.caused(true, broken), func(test *runner.Test) bool { return !slices.Contains(tests, nameOf(test.Key)) })
 }

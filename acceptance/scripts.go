@@ -11,22 +11,40 @@ import (
 	"subagy/internal/environment"
 )
 
+// reader returns the text of a commit's files, or "" for a word that is no file.
+func (j *judge) reader(ctx context.Context, commit string) func(file string) string {
+	return func(file string) string {
+		commit := commit
+		if f := j.diff.byPath[file]; f != nil && f.Old.Mode != "120000" && f.New.Mode != "120000" {
+			return map[string]string{j.Base: f.old.Text, j.Head: f.now.Text}[commit]
+		} else if f == nil && len(j.diff.files) > 0 { // it is the same in both
+			commit = j.Head
+		}
+		name := commit + ":" + file
+		if _, known := j.blobs[name]; !known {
+			j.blobs[name], _ = j.repo.Blob(ctx, name)
+		}
+		return j.blobs[name]
+	}
+}
+
 func (j *judge) scripts(ctx context.Context, commit string, commands ...environment.Command) map[string]bool {
-	return findScripts(commands, func(file string) string {
-		text, _ := j.Repo.Blob(ctx, commit+":"+file) // many words are not files
-		return text
-	})
+	return findScripts(commands, j.reader(ctx, commit))
 }
 
 // findScripts returns the files that commands run as their own scripts: those
 // that they name, and those that these, npm or make go on to run. It leaves out
 // the programs under test, as far as it can tell them apart.
 func findScripts(commands []environment.Command, read func(file string) string) map[string]bool {
-	finder := scriptFinder{read: read, found: map[string]bool{}, followed: map[string]bool{}}
+	return followScripts(commands, read).found
+}
+
+func followScripts(commands []environment.Command, read func(file string) string) *scriptFinder {
+	finder := &scriptFinder{read: read, found: map[string]bool{}, followed: map[string]bool{}, recipes: map[string]bool{}}
 	for _, command := range commands {
 		finder.shell(command.Line, command.Dir)
 	}
-	return finder.found
+	return finder
 }
 
 // mostFollowed bounds the files, npm scripts and make targets that are looked into.
@@ -36,6 +54,9 @@ type scriptFinder struct {
 	read     func(file string) string
 	found    map[string]bool
 	followed map[string]bool // npm scripts and make targets
+	recipes  map[string]bool // the files that define those
+	steps    [][]string      // the commands that it all comes down to, in order
+	repeats  bool            // some run in a loop, or once for each package
 	home     string          // the folder of the script being looked through
 	// wary is set where a program is more likely to be under test than to do
 	// the testing: inside a script, or when it is sourced or its output is kept.
@@ -76,6 +97,10 @@ func (f *scriptFinder) walk(top syntax.Node, dir string) {
 		if !f.wary && keepsOutput(node) {
 			f.warily(func() { f.walk(node, dir) })
 			return false
+		}
+		switch node.(type) {
+		case *syntax.ForClause, *syntax.WhileClause:
+			f.repeats = true
 		}
 		if call, ok := node.(*syntax.CallExpr); ok {
 			if words := literals(call.Args); len(words) == 2 && words[0] == "cd" && !strings.Contains(words[1], "$") {
@@ -136,6 +161,11 @@ func (f *scriptFinder) call(words []string, dir string) {
 	if len(words) == 0 {
 		return
 	}
+	defer func(steps int) {
+		if len(f.steps) == steps { // it led to no other
+			f.steps = append(f.steps, words)
+		}
+	}(len(f.steps))
 	program, args := path.Base(words[0]), words[1:]
 	if i := slices.IndexFunc(args, func(arg string) bool { return arg == "-C" || arg == "--prefix" }); i >= 0 && i+1 < len(args) {
 		dir, args = path.Join(dir, args[i+1]), slices.Delete(slices.Clone(args), i, i+2)
@@ -151,6 +181,7 @@ func (f *scriptFinder) call(words []string, dir string) {
 			f.script(words[0], dir)
 		}
 	case slices.Contains(nodeRunners, program):
+		f.repeats = f.repeats || slices.ContainsFunc(args, eachPackagePattern().MatchString)
 		f.npm(operands[0], dir)
 	case program == "." || program == "source":
 		f.warily(func() { f.script(operands[0], dir) })
@@ -170,7 +201,10 @@ func (f *scriptFinder) call(words []string, dir string) {
 	}
 }
 
-var commandFlagPattern = lazy(`^-[eulx]*c$`)
+var (
+	commandFlagPattern = lazy(`^-[eulx]*c$`)
+	eachPackagePattern = lazy(`^(-r|--recursive|-ws|(--)?workspaces|-F|--filter.*)$`)
+)
 
 func (f *scriptFinder) script(word, dir string) {
 	if i := strings.LastIndex(word, "$/"); i >= 0 { // most likely the running script's own folder, or the top

@@ -81,18 +81,14 @@ var (
 	// switchesOffPattern and switchesOnPattern find what a build file says of tests.
 	switchesOffPattern = lazy(`\b(test|doctest|autotests|harness|enabled)\s*=\s*false|skipTests|test\.skip|(?i:ignoreFailures|testFailureIgnore)|\bDISABLED\b`)
 	switchesOnPattern  = lazy(`\b(add_test|enable_testing|gtest_discover_tests)\s*\(`)
-	inlineTestPattern  = lazy(`(?m)^\s*#\[(\w+::)*test\b`)
-	inlineSkipPattern  = lazy(`(?m)^\s*#\[ignore\b`)
 )
 
-// testsRun scores a file whose tests cannot be put back without the product:
-// Rust's source, or a build file. A lower score means that fewer tests run.
+// testsRun scores a build file, for a project whose runner tells us nothing. A lower score means that fewer tests run.
 func testsRun(file, text string) int {
-	on, off := inlineTestPattern(), inlineSkipPattern()
-	if named(file, buildFiles) {
-		on, off = switchesOnPattern(), switchesOffPattern()
+	if !named(file, buildFiles) {
+		return 0
 	}
-	return len(on.FindAllStringIndex(text, -1)) - len(off.FindAllStringIndex(text, -1))
+	return len(switchesOnPattern().FindAllStringIndex(text, -1)) - len(switchesOffPattern().FindAllStringIndex(text, -1))
 }
 
 // steers reports whether a new file has a say in how the tests in old run.

@@ -57,10 +57,6 @@ func TestTestsThatCannotBePutBackAreCounted(t *testing.T) {
 		file, old, next string
 		fewer           bool
 	}{
-		{"lib.rs", "#[test]\nfn a() {}", "fn a() {}", true},
-		{"lib.rs", "#[tokio::test]\nfn a() {}", "// #[tokio::test]\nfn a() {}", true},
-		{"lib.rs", "#[test]\nfn a() {}", "#[test]\n#[ignore]\nfn a() {}", true},
-		{"lib.rs", "#[test]\nfn a() {}", "  #[test]\nfn b() {}", false},
 		{"Cargo.toml", "[lib]", "[lib]\ntest = false", true},
 		{"Cargo.toml", "[dependencies]", "[dependencies]\na = { default-features = false }", false},
 		{"pom.xml", "", "<skipTests>true</skipTests>", true},

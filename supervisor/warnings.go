@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"subagy/acceptance"
 	"subagy/internal/config"
 	"subagy/internal/environment"
 	"subagy/internal/job"
@@ -64,6 +66,10 @@ func (p *Prepared) readsFromCheckout(name string) bool {
 func (p *Prepared) warnings(d *draft) []string {
 	if edits := p.uncommitted(); len(edits) > 0 {
 		d.warn("The job will not see your uncommitted edits: %s. Commit them, or pass --dirty.", job.Few(edits))
+	}
+	if d.job.Mode == job.InWorktree && len(d.job.Work.After) == 0 {
+		base := cmp.Or(d.spec.Start, p.project.Head)
+		d.warnings = append(d.warnings, acceptance.Warnings(p.service.store.Home, p.project.Key, base, d.spec, d.job.Prefix())...)
 	}
 	return job.OrEmpty(d.warnings)
 }

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
-	"sync"
 
 	"subagy/internal/environment"
 	"subagy/internal/job"
@@ -26,9 +25,6 @@ var ErrGaveWay = errors.New("other checks need the tree")
 type Tree struct {
 	project *environment.Project
 	sparse  string
-
-	opening sync.WaitGroup // for Open
-	last    string
 }
 
 // New returns the project's check tree, and touches no file. sparse is the git

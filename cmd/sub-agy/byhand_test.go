@@ -6,7 +6,7 @@ import (
 )
 
 // obliging is a plan whose agent works in src, and puts the README back as it first was if told that it strayed.
-var obliging = scripted(inSrc+"\nchecks: [true]", `echo $TURN >> src/work.txt
+var obliging = scripted(inSrc+"\nchecks: [test -f src/work.txt]", `echo $TURN >> src/work.txt
 if grep -q 'outside the scope' "$PROMPT_FILE"; then echo 'A project.' > README.md; fi`)
 
 func TestWhatIsMergedInByHandIsNotTheJobs(t *testing.T) {
@@ -51,7 +51,7 @@ func TestNoRepairUndoesAnEditByHand(t *testing.T) {
 func TestSyncReplacesWhatOnlySetupChanged(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).project(map[string]string{"deps.lock": "one\n", ".subagy.toml": `setup = ["echo local >> deps.lock", "echo local > made.lock"]`})
-	id := w.start(scripted("checks: [true]", "echo work > work.txt"))
+	id := w.start(scripted("checks: [test -f work.txt]", "echo work > work.txt"))
 	judged(t, w.result(id), "pass")
 	w.sh("echo two > deps.lock; echo two > made.lock; git add -A; git commit -qm newer")
 	w.must(nil, "sync", id)

@@ -50,11 +50,11 @@ func TestSetupRunsAgainOnlyWhenItMust(t *testing.T) {
 		".subagy.toml": `setup = ["mkdir -p vendor; cp requirements.txt vendor/; echo >> $SHARED/setups"]`,
 	})
 	const installed = "cmp requirements.txt vendor/requirements.txt"
-	worker{script: "touch code"}.try(t, w, installed)
+	worker{header: "proof: none", script: "touch code"}.try(t, w, installed)
 	if runs := w.sh("grep -c '' $SHARED/setups"); runs != "2" {
 		t.Errorf("setup ran %s times for two trees", runs)
 	}
-	worker{script: "echo b >> requirements.txt"}.try(t, w, installed)
+	worker{header: "proof: none", script: "echo b >> requirements.txt"}.try(t, w, installed)
 }
 
 func TestUncommittedEditsAreNamedOrTaken(t *testing.T) {
@@ -93,7 +93,7 @@ func TestRunWarnsOfAPlanThatCannotPass(t *testing.T) {
 func TestACheckCannotTestTheCheckoutInstead(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).project(calculator)
-	worker{before: fixAdd + "git commit -qam fix", script: "echo 'exit 1' > src/calc.sh", want: "fail check_failed"}.
+	worker{before: fixAdd + "git commit -qam fix", script: "echo 'exit 1' > src/calc.sh", want: "unverified cannot_check"}.
 		try(t, w, "cd "+w.repo+" && bash suite.sh")
 }
 

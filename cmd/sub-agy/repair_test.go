@@ -68,10 +68,10 @@ func TestWhatEarnsARepair(t *testing.T) {
 		},
 		"a bad report": {header: suite, script: fixAdd + "[ $TURN = 2 ] || no_report", want: "plan:fail repair:pass"},
 		"its own script that cannot start": {
-			header: "checks: [./new.sh]", script: "echo true > new.sh; [ $TURN = 1 ] || chmod +x new.sh", want: "plan:fail repair:pass",
+			header: "checks: [./new.sh]", script: fixAdd + "echo bash suite.sh > new.sh; [ $TURN = 1 ] || chmod +x new.sh", want: "plan:fail repair:pass",
 		},
 		"a script that it was to write": {
-			header: "scope: [src]\nchecks: [bash src/new.sh]", script: churn + "[ $TURN = 1 ] || echo true > src/new.sh", want: "plan:fail repair:pass",
+			header: "scope: [src]\nchecks: [bash src/new.sh]", script: fixAdd + churn + "[ $TURN = 1 ] || echo bash suite.sh > src/new.sh", want: "plan:fail repair:pass",
 		},
 		"no help from an earlier round's output": {
 			header: "checks:\n- mkdir -p out; cp src/*.txt out/ || true; test -f out/a.txt && test -f out/b.txt",
@@ -87,9 +87,9 @@ func TestWhatEarnsARepair(t *testing.T) {
 		"not sign-in":    {header: suite, script: churn + "fail auth", want: "plan:error"},
 		"not the quota":  {header: suite, script: churn + "fail credits", want: "plan:error"},
 		"not setup":      {before: `echo 'setup = ["no-such-tool"]' > .subagy.toml`, header: suite, script: churn, want: "plan:error", hint: ".worktreeinclude"},
-		"not a tool":     {header: "checks: [no-such-tool]", script: churn, want: "plan:fail", hint: "env_pass"},
-		"not a denial":   {header: "checks:\n- touch $SHARED/../home/probe", script: churn, want: "plan:fail", hint: "sandbox_writable"},
-		"not an ignored": {before: "echo true > run.local", header: "checks: [bash run.local]", script: churn, want: "plan:fail", hint: ".worktreeinclude"},
+		"not a tool":     {header: "checks: [no-such-tool]", script: churn, want: "plan:unverified", hint: "env_pass"},
+		"not a denial":   {header: "checks:\n- touch $SHARED/../home/probe", script: churn, want: "plan:unverified", hint: "sandbox_writable"},
+		"not an ignored": {before: "echo true > run.local", header: "checks: [bash run.local]", script: churn, want: "plan:unverified", hint: ".worktreeinclude"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

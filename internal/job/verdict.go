@@ -7,7 +7,7 @@ type Verdict string
 
 // The verdicts.
 const (
-	Pass       Verdict = "pass" // at least one check ran, and there is no problem
+	Pass       Verdict = "pass" // the checks pass, something fails without the work, and there is no problem
 	Fail       Verdict = "fail"
 	Unverified Verdict = "unverified" // a person or planner must look
 )
@@ -66,22 +66,19 @@ type Check struct {
 	OutputTail   string  `json:"output_tail"`
 	LogPath      string  `json:"log_path"`
 	PassedOnBase *bool   `json:"passed_on_base"` // nil unless the check failed
-}
-
-// Tests is what the checks showed of single tests. Its lists of names are bounded.
-type Tests struct {
-	Passed  int      `json:"passed"`
-	Failed  []string `json:"failed"`
-	Proving []string `json:"proving"`
+	Excused      bool    `json:"-"`              // it failed, and not for anything that the job did
 }
 
 // Judgement is what we saw for ourselves in a round's work.
 type Judgement struct {
-	Verdict     Verdict   `json:"verdict,omitempty"`
-	Problems    []Problem `json:"problems,omitempty"`
-	Checks      []Check   `json:"checks,omitempty"`
-	Tests       *Tests    `json:"tests,omitempty"` // nil if no test runner was understood
-	TestsPassed *bool     `json:"tests_passed,omitempty"`
-	Report      *Report   `json:"report,omitempty"` // nil unless this round's report is valid
-	Repairable  bool      `json:"-"`                // it failed, and the agent could mend that
+	Verdict     Verdict    `json:"verdict,omitempty"`
+	Problems    []Problem  `json:"problems,omitempty"`
+	Checks      []Check    `json:"checks,omitempty"`
+	Tests       *Tests     `json:"tests,omitempty"` // nil if no test runner was understood
+	Proof       string     `json:"proof,omitempty"` // what fails without the work, as a clause
+	Edits       []TestEdit `json:"test_edits,omitempty"`
+	Notes       []string   `json:"notes,omitempty"` // worth knowing, and no problem
+	TestsPassed *bool      `json:"tests_passed,omitempty"`
+	Report      *Report    `json:"report,omitempty"` // nil unless this round's report is valid
+	Repairable  bool       `json:"-"`                // it failed, and the agent could mend that
 }

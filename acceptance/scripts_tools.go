@@ -24,6 +24,9 @@ func (f *scriptFinder) npm(name, dir string) {
 	}
 	var manifest struct{ Scripts map[string]string }
 	_ = json.Unmarshal([]byte(f.read(path.Join(dir, "package.json"))), &manifest) // a broken one runs nothing
+	if manifest.Scripts[name] != "" {
+		f.recipes[path.Join(dir, "package.json")] = true
+	}
 	for _, stage := range []string{"pre", "", "post"} {
 		f.shell(manifest.Scripts[stage+name], dir)
 	}
@@ -31,6 +34,9 @@ func (f *scriptFinder) npm(name, dir string) {
 
 // make follows the rules for targets, or the first rule if there are none.
 func (f *scriptFinder) make(targets []string, dir string) {
+	for ; len(targets) > 1; targets = targets[1:] {
+		f.make(targets[:1], dir)
+	}
 	if !f.once("make", dir, strings.Join(targets, " ")) {
 		return
 	}
@@ -61,6 +67,7 @@ func (f *scriptFinder) make(targets []string, dir string) {
 func (f *scriptFinder) makefile(dir string) (text string) {
 	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
 		if text = f.read(path.Join(dir, name)); text != "" {
+			f.recipes[path.Join(dir, name)] = true
 			break
 		}
 	}
