@@ -59,6 +59,9 @@ func (r Repo) share(dir string) {
 	}
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
 		mode := info.Mode()
+		if entry != nil && entry.Type() == fs.ModeSymlink {
+			return nil
+		}
 		if entry == nil || !entry.IsDir() {
 			mode &= 0o666
 		}
@@ -74,6 +77,7 @@ func (r Repo) makeGitDir(ctx context.Context, gitDir, common, like string) error
 		os.MkdirAll(filepath.Join(gitDir, "info"), 0o777),
 		os.WriteFile(filepath.Join(gitDir, "commondir"), []byte(common+"\n"), 0o666),
 		os.WriteFile(filepath.Join(gitDir, "HEAD"), []byte("ref: refs/heads/.invalid\n"), 0o666),
+		r.shareKeys(gitDir),
 	)
 	if r.usesReftable() {
 		err = errors.Join(err, os.Mkdir(filepath.Join(gitDir, "reftable"), 0o777), os.WriteFile(filepath.Join(gitDir, "reftable", "tables.list"), nil, 0o666))

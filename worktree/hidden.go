@@ -6,9 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
-
-	"subagy/internal/fsutil"
 )
 
 // Hidden names what a save passed over only because of ignore rules that the
@@ -61,20 +58,4 @@ func (t *Tree) Hidden(ctx context.Context, saved Saved, base string, changes []C
 		hidden.leave(name, "newly ignored")
 	}
 	return hidden.leftOut, nil
-}
-
-// isToolOutput reports whether name lies in a folder that tools make for
-// themselves and that nobody would commit.
-func (t *Tree) isToolOutput(name string) bool {
-	if strings.HasSuffix(name, ".pyc") || path.Base(name) == ".DS_Store" {
-		return true
-	}
-	for dir := path.Clean(name); dir != "."; dir = path.Dir(dir) {
-		full, base := filepath.Join(t.Dir, dir), path.Base(dir)
-		if base == "node_modules" || base == "__pycache__" || base == ".hypothesis" ||
-			fsutil.Exists(filepath.Join(full, "CACHEDIR.TAG")) || fsutil.Exists(filepath.Join(full, "pyvenv.cfg")) {
-			return true
-		}
-	}
-	return false
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,6 +24,7 @@ type status struct {
 	untracked, ignored []string // a folder ends in "/"
 	submodules         []string // with edits or commits of their own
 	closed             []string // folders that cannot be read
+	litter             PathSet  // of the untracked
 }
 
 func (t *Tree) status(ctx context.Context) (*status, error) {
@@ -69,7 +69,8 @@ func (t *Tree) status(ctx context.Context) (*status, error) {
 	if list.warned { // which is all that git does about a folder that it cannot open
 		s.closed = t.closedFolders(NewPathSet(s.ignored))
 	}
-	return s, nil
+	s.litter, err = t.findLitter(ctx, s.untracked)
+	return s, err
 }
 
 func (t *Tree) closedFolders(ignored PathSet) (closed []string) {
@@ -130,7 +131,7 @@ func (t *Tree) sort(s *status, base *baseline) *edits {
 		full := filepath.Join(t.Dir, name)
 		info, err := os.Lstat(full)
 		switch {
-		case t.bySetup(base, name), isNew && isLitter(name):
+		case t.bySetup(base, name), isNew && s.litter.Covers(name):
 		case os.IsNotExist(err):
 			e.remove = append(e.remove, name)
 		case err != nil:
@@ -168,11 +169,4 @@ func (t *Tree) sort(s *status, base *baseline) *edits {
 		}
 	}
 	return e
-}
-
-// isLitter reports whether a file is one that running or browsing a project
-// drops in it. That is nobody's work, even where nothing ignores it.
-func isLitter(name string) bool {
-	dir, file := path.Split("/" + name)
-	return file == ".DS_Store" || strings.HasSuffix(dir, "/__pycache__/") && path.Ext(file) == ".pyc"
 }

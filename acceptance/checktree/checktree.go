@@ -56,15 +56,9 @@ func (t *Tree) acquire(ctx context.Context, idle bool, waiting func(id string)) 
 	if got.killed != nil && got.killed.Owner != p.Owner {
 		proc.EndLeftovers(got.killed.Owner)
 	}
-	slot, err := p.TakeSlot()
-	if err != nil {
-		got.release()
-		return nil, err
-	}
-	turn := &Turn{sparse: t.sparse, lease: got, slot: slot, place: placeOf(trees, got.number)}
+	turn := &Turn{sparse: t.sparse, lease: got, place: placeOf(trees, got.number)}
 	turn.files = p.Repo.ScratchAt(filepath.Join(turn.place.parent, environment.TreeName(p.Repo.Root)), filepath.Join(turn.place.private, "git"))
 	turn.env = p.Tree(&turn.files.Tree, environment.Checks, filepath.Join(turn.place.private, spareName))
-	turn.files.Env = turn.files.Env.With(slot.Entry())
 	turn.state = turn.place.takeState()
 	return turn, nil
 }
@@ -73,7 +67,6 @@ func (t *Tree) acquire(ctx context.Context, idle bool, waiting func(id string)) 
 type Turn struct {
 	sparse string
 	lease  *lease
-	slot   *environment.Slot
 	place  place
 	files  *worktree.Scratch
 	env    *environment.Tree
@@ -89,7 +82,7 @@ func (t *Turn) Release() {
 		return
 	}
 	t.place.putState(&t.state)
-	t.slot.Release()
+	t.env.FreeSlot()
 	t.lease.release()
 	t.lease = nil
 }

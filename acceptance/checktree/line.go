@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -19,7 +20,7 @@ import (
 // so the kernel wakes a waiter even when the job ahead is killed:
 //
 //	guard           held while anyone reads or changes the rest
-//	waiting/RANK-N  one for each waiter; their names sort in the order of service
+//	RANK-N.waiting  one for each waiter; their names sort in the order of service
 //	N.lock          held by whoever has tree N
 //	N.holder        who that is; it outlasts a holder that is killed
 //	N.wanted        a FIFO by which an idle holder is asked to give way
@@ -51,15 +52,19 @@ func (l line) path(number int, role string) string {
 }
 
 func (l line) guarded(f func() error) error {
-	if err := os.MkdirAll(filepath.Join(l.dir, "waiting"), 0o700); err != nil {
-		return err
+	for {
+		if err := os.MkdirAll(l.dir, 0o700); err != nil {
+			return err
+		}
+		guard, err := proc.Acquire(filepath.Join(l.dir, "guard"))
+		if errors.Is(err, fs.ErrNotExist) { // the empty folder has just been discarded
+			continue
+		} else if err != nil {
+			return err
+		}
+		defer guard.Release()
+		return f()
 	}
-	guard, err := proc.Acquire(filepath.Join(l.dir, "guard"))
-	if err != nil {
-		return err
-	}
-	defer guard.Release()
-	return f()
 }
 
 // acquire blocks until who has a tree. It calls waiting with the job that is in the way, whenever that changes.
@@ -121,7 +126,7 @@ func (l line) acquire(ctx context.Context, who holder, waiting func(job string))
 
 // join takes a place behind every waiter, or ahead of the idle ones if who is not.
 func (l line) join(who holder) (name string, ticket *proc.Lock, err error) {
-	waiters, err := os.ReadDir(filepath.Join(l.dir, "waiting"))
+	waiters, err := l.waiters()
 	if err != nil {
 		return "", nil, err
 	}
@@ -130,12 +135,12 @@ func (l line) join(who holder) (name string, ticket *proc.Lock, err error) {
 		rank = 1
 	}
 	for _, waiter := range waiters {
-		_, digits, _ := strings.Cut(waiter.Name(), "-")
+		_, digits, _ := strings.Cut(strings.TrimSuffix(waiter, waitingSuffix), "-")
 		number, _ := strconv.Atoi(digits)
 		last = max(last, number)
 	}
-	name = fmt.Sprintf("%d-%09d", rank, last+1)
-	ticket, err = proc.Acquire(filepath.Join(l.dir, "waiting", name))
+	name = fmt.Sprintf("%d-%09d%s", rank, last+1, waitingSuffix)
+	ticket, err = proc.Acquire(filepath.Join(l.dir, name))
 	return name, ticket, err
 }
 
@@ -170,20 +175,24 @@ func (l line) try(who holder, name string) (*lease, obstacle, error) {
 		}
 	}
 	if first != name {
-		ahead.locks = []string{filepath.Join(l.dir, "waiting", first)}
+		ahead.locks = []string{filepath.Join(l.dir, first)}
 	} else if idle > 0 && !who.Idle {
 		proc.Wake(l.path(idle, "wanted"))
 	}
 	return nil, ahead, nil
 }
 
+const waitingSuffix = ".waiting"
+
+func (l line) waiters() ([]string, error) { return fs.Glob(os.DirFS(l.dir), "*"+waitingSuffix) }
+
 // first returns the name of the first waiter that is still alive.
 func (l line) first() (string, error) {
-	waiters, err := os.ReadDir(filepath.Join(l.dir, "waiting"))
+	waiters, err := l.waiters()
 	for _, waiter := range waiters {
-		ticket := filepath.Join(l.dir, "waiting", waiter.Name())
+		ticket := filepath.Join(l.dir, waiter)
 		if proc.Held(ticket) {
-			return waiter.Name(), nil
+			return waiter, nil
 		}
 		os.Remove(ticket)
 	}

@@ -65,6 +65,11 @@ func (t *Turn) show(ctx context.Context, c Commit) (*job.Check, error) {
 		t.Clean()
 		return nil, err
 	}
+	if t.shown.ID == "" || t.state.Installation.Terms == "" {
+		if err := t.env.Surround(); err != nil {
+			return nil, err
+		}
+	}
 	return t.install(ctx, c, terms)
 }
 

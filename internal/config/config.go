@@ -28,6 +28,8 @@ type Config struct {
 	SandboxReadable []string // absolute
 	EnvPass         []string
 	Notify          []string
+
+	Projects map[string]Project // by absolute path; see For
 }
 
 // Agent is an [agents.NAME] table.
@@ -40,4 +42,6 @@ type Agent struct {
 type Repo struct {
 	Checks []string
 	Setup  []string
+
+	ParallelChecks int // how many jobs may run their checks at once; 0 if it does not say
 }

@@ -17,13 +17,13 @@ const RepoFile = ".subagy.toml"
 var (
 	// BuiltInAgents are the back ends that need no [agents.NAME] table.
 	BuiltInAgents = []string{"agy", "gemini", "codex", "claude", "opencode", "qwen", "kimi"}
-	repoKeys      = []string{"checks", "setup"}
+	repoKeys      = []string{"checks", "setup", "parallel_checks"}
 	userKeys      = []string{
 		"default_agent", "default_model", "default_effort", "default_timeout",
 		"queue_timeout", "check_timeout", "quota_wait",
 		"max_concurrent", "max_retries", "max_repairs",
 		"agy_bin", "agents", "sandbox", "sandbox_writable", "sandbox_readable", "env_pass", "notify",
-		"reviewer", "escalate", "tree_root",
+		"reviewer", "escalate", "tree_root", "projects",
 	}
 )
 
@@ -71,6 +71,9 @@ func (c *Config) set(s setting) (err error) {
 	if s.key[0] == "agents" {
 		return c.setAgent(s)
 	}
+	if s.key[0] == "projects" {
+		return c.setProject(s)
+	}
 	switch key := s.name(); key {
 	case "default_agent":
 		c.DefaultAgent, err = s.word("codex")
@@ -115,7 +118,7 @@ func (c *Config) set(s setting) (err error) {
 		c.EnvPass, err = s.variables()
 	case "notify":
 		c.Notify, err = s.command()
-	case "checks", "setup":
+	case "checks", "setup", "parallel_checks":
 		return s.errorf("%s is a repository's setting", key).Hintf("Move it to %s at the top of the repository.", RepoFile)
 	default:
 		return s.unknown(s.key[0], userKeys)
@@ -179,8 +182,10 @@ func LoadRepo(root string) (Repo, error) {
 			repo.Checks, err = s.commands(`["go vet ./...", "go test ./..."]`)
 		case key == "setup":
 			repo.Setup, err = s.commands(`["npm ci"]`)
+		case key == "parallel_checks":
+			repo.ParallelChecks, err = s.count(1)
 		case slices.Contains(userKeys, s.key[0]):
-			err = s.errorf("a repository may not set %s, only checks and setup", s.key[0]).Hintf("Move it to %s.", Path())
+			err = s.errorf("a repository may not set %s, only checks, setup and parallel_checks", s.key[0]).Hintf("Move it to %s.", Path())
 		default:
 			err = s.unknown(s.key[0], repoKeys)
 		}

@@ -136,7 +136,7 @@ func TestLoadRepo(t *testing.T) {
 	write(t, filepath.Join(root, RepoFile), "checks = ['a # b', '[ -f c ]']\nsetup = 'npm ci'")
 	got, err := LoadRepo(root)
 	if want := (Repo{Checks: []string{"a # b", "[ -f c ]"}, Setup: []string{"npm ci"}}); err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %q, %v", got, err)
+		t.Errorf("got %+v, %v", got, err)
 	}
 	for text, want := range map[string]string{
 		"check = 'a'":               "Did you mean checks?",

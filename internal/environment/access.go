@@ -83,7 +83,7 @@ func (t *Tree) writing(env proc.Env, rules *proc.Rules) (proc.Env, *proc.Rules, 
 	if err := os.MkdirAll(t.Spare, 0o700); err != nil {
 		return nil, nil, err
 	}
-	env, err := redirect(t.Files, env, t.Spare)
+	env, err := t.redirect(env)
 	if rules == nil || err != nil {
 		return env, nil, err
 	}

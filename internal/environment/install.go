@@ -3,57 +3,25 @@ package environment
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"path"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 
+	"subagy/internal/detect"
 	"subagy/worktree"
 )
 
-// installers are the JavaScript package managers, by their lock files.
-var installers = []struct{ lock, command string }{
-	{"pnpm-lock.yaml", "pnpm install --no-frozen-lockfile --prefer-offline --config.confirmModulesPurge=false"},
-	{"yarn.lock", "yarn install"},
-	{"bun.lock", "bun install"},
-	{"bun.lockb", "bun install"},
-	{"npm-shrinkwrap.json", npmInstall},
-	{"package-lock.json", npmInstall},
-}
-
-const npmInstall = "npm install --no-save --no-audit --no-fund --prefer-offline"
-
-// otherManifests declare dependencies that only setup knows how to install.
-var otherManifests = []string{
-	"pyproject.toml", "setup.py", "setup.cfg", "uv.lock", "poetry.lock", "Pipfile", "Pipfile.lock",
-	"Gemfile", "Gemfile.lock", "composer.json", "composer.lock", "go.mod", "Cargo.toml", "mix.exs",
-}
-
-// Installs returns the commands that bring the checkout's dependencies, which
-// match one commit, up to those of another, which the tree holds. The last are the project's own setup.
-func (t *Tree) Installs(ctx context.Context, from, to string) ([]Command, error) {
-	changes, err := t.Files.Changes(ctx, from, to)
-	var commands []Command
-	for _, change := range changes {
-		if name := path.Base(change.Path); (isLock(name) || name == "package.json") && t.AffectsInstall(ctx, change) {
-			if install, ok := t.installer(path.Dir(change.Path)); ok && !slices.Contains(commands, install) {
-				commands = append(commands, install)
-			}
-		}
-	}
-	return append(t.Project.setupCommands(), commands...), err
-}
-
-func isLock(name string) bool {
-	return slices.ContainsFunc(installers, func(i struct{ lock, command string }) bool { return i.lock == name })
-}
+// manifests say what to install, as do lock files and requirements*.txt.
+var manifests = strings.Fields(`
+	package.json pnpm-workspace.yaml .pnpmfile.cjs .npmrc .yarnrc .yarnrc.yml bunfig.toml
+	pyproject.toml setup.py setup.cfg uv.lock poetry.lock Pipfile Pipfile.lock environment.yml environment.yaml
+	Gemfile Gemfile.lock composer.json composer.lock go.mod Cargo.toml mix.exs`)
 
 // IsManifest reports whether a file is one that says what to install.
 func IsManifest(file string) bool {
 	name := path.Base(file)
-	return name == "package.json" || isLock(name) || slices.Contains(otherManifests, name) || strings.HasPrefix(name, "requirements") && path.Ext(name) == ".txt"
+	return slices.Contains(manifests, name) || slices.Contains(detect.NodeLocks, name) || isRequirements(file)
 }
 
 // AffectsInstall reports whether a change alters what a package manager would install.
@@ -61,7 +29,54 @@ func (t *Tree) AffectsInstall(ctx context.Context, change worktree.Change) bool 
 	if path.Base(change.Path) == "package.json" {
 		return !reflect.DeepEqual(t.needs(ctx, change.Path, change.Old), t.needs(ctx, change.Path, change.New))
 	}
-	return IsManifest(change.Path)
+	return IsManifest(change.Path) || len(t.staleModules(change.Path)) > 0 || path.Ext(change.Path) == ".prisma"
+}
+
+// Installs returns the commands that bring the checkout's dependencies, which
+// match one commit and have been copied, up to those of another, which the
+// tree holds. They end with the project's setup, and repeat nothing that it does.
+func (t *Tree) Installs(ctx context.Context, from, to string) ([]Command, error) {
+	changes, err := t.Files.Changes(ctx, from, to)
+	if err != nil {
+		return nil, err
+	}
+	dependencies, err := t.Project.Dependencies()
+	if err != nil {
+		return nil, err
+	}
+	changes = slices.DeleteFunc(changes, func(c worktree.Change) bool { return !t.AffectsInstall(ctx, c) })
+	var commands []Command
+	for _, install := range slices.Concat(t.nodeInstalls(worktree.Paths(changes), dependencies), t.pythonInstalls(ctx, changes, dependencies)) {
+		if install.first != "" {
+			commands = append(commands, Command{install.first, install.Dir})
+		}
+		if !slices.ContainsFunc(t.Project.Setup, install.doneBy) {
+			commands = append(commands, install.Command)
+		}
+	}
+	var distinct []Command
+	for _, command := range commands {
+		if !slices.Contains(distinct, command) {
+			distinct = append(distinct, command)
+		}
+	}
+	return append(distinct, t.Project.setupCommands()...), nil
+}
+
+// install is a package manager's command.
+type install struct {
+	Command
+	manager string
+	first   string // a line that clears the way for it, or for a setup that stands in for it
+}
+
+// doneBy reports whether a line of setup runs the same package manager's install.
+func (i install) doneBy(line string) bool {
+	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()/", r) })
+	at := slices.Index(words, i.manager)
+	return at >= 0 && (i.Dir == "." || strings.Contains(line, i.Dir)) && (at == len(words)-1 || slices.ContainsFunc(words[at:], func(word string) bool {
+		return slices.Contains([]string{"install", "i", "ci", "sync", "create", "update", "--immutable", "--frozen-lockfile"}, word)
+	}))
 }
 
 // DependencyFields are the keys of package.json that say what to install.
@@ -69,13 +84,18 @@ var DependencyFields = []string{
 	"dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "overrides", "resolutions",
 }
 
+// text returns a file's content, or "" if there is none.
+func text(ctx context.Context, repo worktree.Repo, entry worktree.Entry) (content string) {
+	if entry.Regular() {
+		content, _ = repo.Blob(ctx, entry.ID) // the tree has just been filled from the same objects
+	}
+	return strings.TrimPrefix(content, "\uFEFF")
+}
+
 // Manifest reads the top level of a package.json. One that is absent or broken is empty.
 func Manifest(ctx context.Context, repo worktree.Repo, entry worktree.Entry) map[string]any {
 	fields := map[string]any{}
-	if entry.Regular() {
-		text, _ := repo.Blob(ctx, entry.ID)
-		_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &fields)
-	}
+	_ = json.Unmarshal([]byte(text(ctx, repo, entry)), &fields)
 	return fields
 }
 
@@ -91,30 +111,6 @@ func (t *Tree) needs(ctx context.Context, file string, entry worktree.Entry) []a
 	if path.Dir(file) == "." && !slices.ContainsFunc(needs, func(need any) bool { return need != nil }) {
 		return nil
 	}
-	return append(needs, manifest["name"], manifest["bin"])
-}
-
-// installer finds the package manager for the package in dir: that of the
-// nearest lock file, or else npm beside the nearest installed modules. A
-// package with neither, such as a test's fixture, needs none unless it is at the top.
-func (t *Tree) installer(dir string) (Command, bool) {
-	has := func(dir, name string) bool {
-		_, err := os.Lstat(filepath.Join(t.Files.Dir, dir, name))
-		return err == nil
-	}
-	for at := dir; ; at = path.Dir(at) {
-		if has(at, "package.json") {
-			for _, installer := range installers {
-				if has(at, installer.lock) {
-					return Command{installer.command, at}, true
-				}
-			}
-			if has(at, "node_modules") || at == "." {
-				return Command{npmInstall, at}, true
-			}
-		}
-		if at == "." {
-			return Command{}, false
-		}
-	}
+	scripts, _ := manifest["scripts"].(map[string]any)
+	return append(needs, manifest["name"], manifest["bin"], manifest["pnpm"], manifest["patchedDependencies"], scripts["postinstall"])
 }

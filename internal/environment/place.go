@@ -11,7 +11,9 @@ func Kept(trees string) string { return filepath.Join(trees, "kept") }
 
 // TreeName is the name of every tree of the checkout at root. Some tools go by
 // that name, and some refuse one that starts with a dot.
-func TreeName(root string) string { return cmp.Or(strings.TrimLeft(filepath.Base(root), "./"), "tree") }
+func TreeName(root string) string {
+	return cmp.Or(strings.TrimLeft(strings.TrimSuffix(filepath.Base(root), ".git"), "./"), "project")
+}
 
 // Prepare makes what the tree's commands need beside it, which they otherwise make as they start.
 func (t *Tree) Prepare() error {

@@ -7,10 +7,12 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"subagy/internal/agent"
 	"subagy/internal/config"
+	"subagy/internal/proc"
 	"subagy/internal/store"
 	"subagy/worktree"
 )
@@ -53,8 +55,9 @@ type Project struct {
 
 // New returns the project's environment. ctx bounds what it does in the background.
 func New(ctx context.Context, o Options) (*Project, error) {
+	o.Config = o.Config.For(o.Repo.Root, o.Key)
 	p := &Project{Options: o}
-	p.Dependencies = sync.OnceValues(func() (*Dependencies, error) { return findDependencies(ctx, o.Repo, o.Prefix) })
+	p.Dependencies = sync.OnceValues(func() (*Dependencies, error) { return findDependencies(ctx, o) })
 	p.Terms = sync.OnceValues(p.terms)
 	if err := p.initAccess(); err != nil {
 		return nil, o.State.Unusable(err)
@@ -70,8 +73,19 @@ func (p *Project) terms() (string, error) {
 	installed, err := dependencies.digest()
 	cfg := p.Config
 	text := fmt.Appendf(nil, "%q %q %q %v %q %q %q %q", p.Repo.Root, p.Setup, installed,
-		cfg.Sandbox, cfg.SandboxWritable, cfg.SandboxReadable, cfg.EnvPass, os.Getenv("VIRTUAL_ENV"))
+		cfg.Sandbox, cfg.SandboxWritable, cfg.SandboxReadable, cfg.EnvPass, p.cachesID())
 	return fmt.Sprintf("%x", sha256.Sum256(text)), err
+}
+
+// cachesID changes when the private homes are made afresh, since what was installed may lead into them.
+func (p *Project) cachesID() string {
+	if p.base.homes == nil {
+		return ""
+	}
+	mark := filepath.Join(filepath.Dir(p.base.homes.Checks.Dir), "id")
+	_ = os.Symlink(proc.NewToken(), mark) // the first to try decides
+	id, _ := os.Readlink(mark)
+	return id
 }
 
 // Scratch is a folder that lasts as long as this process.

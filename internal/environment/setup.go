@@ -1,16 +1,19 @@
 package environment
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"path"
+	"slices"
 
 	"subagy/internal/job"
 )
 
 // SetUpResult tells what SetUp did.
 type SetUpResult struct {
-	Pristine bool      // it added nothing to the commit's files
-	Commands []Command // that it ran
+	Pristine bool // it added nothing to the commit's files
 	Notes    []string
 }
 
@@ -25,34 +28,43 @@ func (t *Tree) SetUp(ctx context.Context, commit, logs string) (SetUpResult, err
 	if len(empty) > 0 {
 		done.Notes = append(done.Notes, "These submodules are empty in the job, since the checkout has no clone with their commit: "+job.Few(empty))
 	}
-	dependencies, err := t.Project.Dependencies()
+	f, err := t.Project.Dependencies()
 	if err == nil {
-		err = t.CopyDependencies(ctx)
+		err = t.bring(ctx, f)
 	}
 	if err != nil {
 		return done, err
 	}
 
 	commands := t.Project.setupCommands()
-	if t.Project.Origin != "" && !dependencies.Empty() {
-		if commands, err = t.Installs(ctx, t.Project.Origin, commit); err != nil {
+	if !f.Empty() || f.active != "" {
+		if commands, err = t.Installs(ctx, cmp.Or(t.Project.Origin, commit), commit); err != nil {
 			return done, err
 		}
 	}
-	done.Commands, done.Pristine = commands, dependencies.Empty() && len(commands) == 0
+	done.Pristine = f.Empty() && len(f.instructions)+len(commands) == 0
 	failed, err := t.RunAll(ctx, commands, logs)
 	if failed != nil {
-		return done, SetupFailure(*failed)
+		return done, t.setupFailure(*failed)
 	}
 	return done, err
 }
 
-// SetupFailure explains a setup command that failed.
-func SetupFailure(failed job.Check) *job.Failure {
+// bring gives an agent's tree all that the checkout has for it.
+func (t *Tree) bring(ctx context.Context, f *Dependencies) error {
+	if err := t.bringModules(ctx, f); err != nil {
+		return err
+	}
+	rest := slices.DeleteFunc(slices.Concat(f.copies, f.instructions), func(name string) bool { return path.Base(name) == nodeModules })
+	_, err := t.copy(ctx, f, rest)
+	return errors.Join(err, t.borrowEnvironments(f), t.Surround())
+}
+
+func (t *Tree) setupFailure(failed job.Check) *job.Failure {
 	return &job.Failure{
 		Reason:  job.SetupFailed,
 		Message: fmt.Sprintf("the setup command `%s` exited %d:\n%s", failed.Command, failed.ExitCode, failed.OutputTail),
-		Hint:    Diagnose(failed).Hint() + " Its output is in " + failed.LogPath,
+		Hint:    cmp.Or(t.Project.DeniedRead(failed.OutputTail), Diagnose(failed).Hint()) + " Its output is in " + failed.LogPath,
 	}
 }
 

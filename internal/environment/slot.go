@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"syscall"
 )
 
@@ -13,38 +14,41 @@ import (
 // same time, by which a project's tests can choose a port or a database.
 const SlotVariable = "SUB_AGY_SLOT"
 
-// Slot is such a number. It is held by a lock, so it is freed when its holder dies.
-type Slot struct {
-	number int
-	file   *os.File
+// slot is a tree's number. It is held by a lock, so it is freed when its holder dies.
+type slot struct {
+	mu   sync.Mutex
+	file *os.File // named by the number; nil if there is none
 }
 
-// TakeSlot returns the lowest free number, among the jobs of all projects.
-func (p *Project) TakeSlot() (*Slot, error) {
-	dir := filepath.Join(string(p.State), "slots")
+// take returns the number, which if there is none yet is the lowest that is free among the locks in dir.
+func (s *slot) take(dir string) (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
+		return "", err
 	}
-	for number := 1; ; number++ {
+	for number := 1; s.file == nil; number++ {
 		file, err := os.OpenFile(filepath.Join(dir, strconv.Itoa(number)), os.O_RDWR|os.O_CREATE, 0o600)
 		if err != nil {
-			return nil, err
+			return "", err
 		}
 		if err = syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
-			return &Slot{number, file}, nil
-		}
-		file.Close()
-		if !errors.Is(err, syscall.EWOULDBLOCK) {
-			return nil, &fs.PathError{Op: "lock", Path: file.Name(), Err: err}
+			s.file = file
+		} else if file.Close(); !errors.Is(err, syscall.EWOULDBLOCK) {
+			return "", &fs.PathError{Op: "lock", Path: file.Name(), Err: err}
 		}
 	}
+	return filepath.Base(s.file.Name()), nil
 }
 
-// Entry is the slot as an environment entry.
-func (s *Slot) Entry() string { return SlotVariable + "=" + strconv.Itoa(s.number) }
-
-// Release frees the number.
-func (s *Slot) Release() {
-	_ = syscall.Flock(int(s.file.Fd()), syscall.LOCK_UN) // closing frees it too, unless a fork is under way
-	s.file.Close()
+// FreeSlot gives up the number that the tree's commands have had. The next command takes one again.
+func (t *Tree) FreeSlot() {
+	s := &t.slot
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.file != nil {
+		_ = syscall.Flock(int(s.file.Fd()), syscall.LOCK_UN) // closing frees it too, unless a fork is under way
+		s.file.Close()
+		s.file = nil
+	}
 }

@@ -28,6 +28,8 @@ type Tree struct {
 	Files   *worktree.Tree
 	Use     Use
 	Spare   string // a folder beside the tree, for an overlaid virtualenv
+
+	slot slot
 }
 
 // Command is a line for bash, from a plan or from .subagy.toml.
@@ -60,6 +62,13 @@ func (t *Tree) Run(ctx context.Context, role Role, c Call) (job.Check, error) {
 		env = c.Env(env)
 	}
 	rules = rules.Showing(c.Readable...).With(c.Writable...)
+	if t.Files.Dir != t.Files.Root {
+		restore, err := t.Files.Isolate()
+		defer restore() //nolint:errcheck // the link is made again before git is next used there
+		if err != nil {
+			return job.Check{}, err
+		}
+	}
 	limited, timeout := ctx, cmp.Or(c.Timeout, t.Project.Config.CheckTimeout)
 	if timeout > 0 {
 		var cancel context.CancelFunc

@@ -113,6 +113,7 @@ func supervise(h handover) error {
 	stop(nil)
 	r.background.Wait()
 	r.closeChecker()
+	release := r.beginRelease()
 	result, err := r.finish(ended)
 	r.guard.Release()
 	if err == nil {
@@ -123,6 +124,7 @@ func supervise(h handover) error {
 	alive.Release()
 
 	// Nobody waits for the rest.
+	defer release()
 	if result != nil {
 		r.tracker.Announce(r.job, result, r.logs)
 	}

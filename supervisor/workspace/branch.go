@@ -1,12 +1,10 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"subagy/internal/config"
 	"subagy/internal/environment"
@@ -24,8 +22,7 @@ type branch struct{ common }
 // which some tools go by, in a folder of the job's own.
 func Place(cfg *config.Config, j *job.Job) (string, error) {
 	trees, err := cfg.Trees(j.Project)
-	name := strings.TrimLeft(strings.TrimSuffix(filepath.Base(j.Root), ".git"), ".")
-	return filepath.Join(proc.RealPath(trees), j.ID, cmp.Or(name, "project")), err
+	return filepath.Join(proc.RealPath(trees), j.ID, environment.TreeName(j.Root)), err
 }
 
 // Worktree is git's view of a job's worktree.
@@ -60,7 +57,7 @@ func (b *branch) Prepare(ctx context.Context, logs string) error {
 		err = b.restore(ctx)
 	}
 	if err == nil && b.files.Ready() {
-		err = b.takeEdits(ctx)
+		err = errors.Join(b.takeEdits(ctx), tree.Reclaim(ctx))
 	}
 	if err == nil && (!b.files.Ready() || b.files.Unfinished()) {
 		err = b.setUp(ctx, tree, logs)

@@ -3,6 +3,7 @@
 package stamp
 
 import (
+	"errors"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -32,25 +33,50 @@ func Take(dir string, names []string) (Stamp, error) {
 	return stamp, err
 }
 
+// With returns the stamp of the files of both.
+func (s Stamp) With(other Stamp) Stamp { return slices.Sorted(slices.Values(slices.Concat(s, other))) }
+
+// Without returns the stamp of the files that other lacks.
+func (s Stamp) Without(other Stamp) Stamp { return slices.DeleteFunc(slices.Clone(s), other.has) }
+
+func (s Stamp) has(hash uint64) bool {
+	_, found := slices.BinarySearch(s, hash)
+	return found
+}
+
+// Compare lists what was added or changed, in the named paths under dir, since
+// the stamp was taken. It also reports whether all that was stamped is still as it was.
+func (s Stamp) Compare(dir string, names []string) (extra []string, whole bool, err error) {
+	var (
+		mu   sync.Mutex
+		same atomic.Int64
+	)
+	err = walk(dir, names, func(e *entry) (bool, error) {
+		if s.has(e.hash(true)) {
+			same.Add(1)
+			return true, nil
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		extra = append(extra, e.name)
+		return false, nil
+	})
+	return extra, int(same.Load()) == len(s), err
+}
+
 // Pruned is what Prune did.
 type Pruned struct {
 	Removed bool // something
 	Whole   bool // all that was stamped is still there
 }
 
-// Prune removes, from the named paths under dir, all that was added or changed
-// since the stamp was taken.
+// Prune removes what Compare lists.
 func (s Stamp) Prune(dir string, names []string) (Pruned, error) {
-	var same, removed atomic.Int64
-	err := walk(dir, names, func(e *entry) (bool, error) {
-		if _, ok := slices.BinarySearch(s, e.hash(true)); ok {
-			same.Add(1)
-			return true, nil
-		}
-		removed.Add(1)
-		return false, fsutil.RemoveAll(filepath.Join(dir, e.name))
-	})
-	return Pruned{Removed: removed.Load() > 0, Whole: int(same.Load()) == len(s)}, err
+	extra, whole, err := s.Compare(dir, names)
+	for _, name := range extra {
+		err = errors.Join(err, fsutil.RemoveAll(filepath.Join(dir, name)))
+	}
+	return Pruned{Removed: len(extra) > 0, Whole: whole}, err
 }
 
 // Digest sums up the named paths under dir, less those that skip picks out. It

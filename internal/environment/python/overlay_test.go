@@ -1,4 +1,4 @@
-package environment
+package python
 
 import (
 	"os"
@@ -19,7 +19,7 @@ func TestAnOverlaysScriptsRunFromAPathWithASpace(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := overlayVirtualenv(from, to, "/checkout", "/tree"); err != nil {
+	if err := Overlay(from, to, "/checkout", "/tree"); err != nil {
 		t.Fatal(err)
 	}
 	if out, err := exec.Command(filepath.Join(to, "bin/tool"), "-q").CombinedOutput(); err != nil || string(out) != to+"/bin/python -q\n" {

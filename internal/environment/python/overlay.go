@@ -1,25 +1,30 @@
-package environment
+// Package python makes the Python environments of a checkout serve a copy of
+// it, without running Python or writing to them.
+package python
 
 import (
 	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 
 	"subagy/internal/fsutil"
-	"subagy/internal/proc"
-	"subagy/worktree"
 )
 
-func isVirtualenv(dir string) bool { return fsutil.Exists(filepath.Join(dir, "pyvenv.cfg")) }
+// IsVirtualenv reports whether dir is one.
+func IsVirtualenv(dir string) bool { return fsutil.Exists(filepath.Join(dir, "pyvenv.cfg")) }
 
-// overlayVirtualenv makes a small virtualenv at to that borrows every package
+// MadeByUV reports whether uv made the virtualenv at dir, which then has no pip.
+func MadeByUV(dir string) bool {
+	settings, _ := os.ReadFile(filepath.Join(dir, "pyvenv.cfg"))
+	return bytes.Contains(settings, []byte("\nuv = "))
+}
+
+// Overlay makes a small virtualenv at to that borrows every package
 // of the one at from, but whose editable installs point into tree instead of
 // checkout. What gets installed goes into the overlay; the original is only read.
-func overlayVirtualenv(from, to, checkout, tree string) error {
+func Overlay(from, to, checkout, tree string) error {
 	config := filepath.Join(to, "pyvenv.cfg")
 	if info, err := os.Lstat(to); fsutil.Exists(config) || err == nil && !info.IsDir() {
 		return nil
@@ -34,7 +39,7 @@ func overlayVirtualenv(from, to, checkout, tree string) error {
 	if err != nil {
 		return err
 	}
-	moved := replacer(to, from, real)
+	moved := fsutil.PathReplacer(to, from, real)
 	toOverlay := func(text []byte) []byte { return runnable(moved(text), to) }
 	for _, program := range programs {
 		old, next := filepath.Join(from, "bin", program.Name()), filepath.Join(to, "bin", program.Name())
@@ -42,17 +47,18 @@ func overlayVirtualenv(from, to, checkout, tree string) error {
 		switch target, notLink := os.Readlink(old); {
 		case err != nil || program.IsDir():
 		case notLink == nil:
-			errs = append(errs, os.Symlink(rebase(target, from, to), next))
+			errs = append(errs, os.Symlink(fsutil.Rebase(target, from, to), next))
 		case strings.HasPrefix(program.Name(), "python"): // it finds its virtualenv from where it lies
 			errs = append(errs, fsutil.CopyFile(old, next))
 		case info.Size() > 1<<20:
 			errs = append(errs, os.Symlink(old, next))
 		default:
-			errs = append(errs, rewrite(old, next, toOverlay))
+			errs = append(errs, fsutil.Rewrite(old, next, toOverlay))
 		}
 	}
 
-	toTree := replacer(tree, checkout)
+	toTree := fsutil.PathReplacer(tree, checkout)
+	byUV := MadeByUV(from)
 	libraries, _ := os.ReadDir(filepath.Join(from, "lib"))
 	for _, library := range libraries {
 		site := filepath.Join("lib", library.Name(), "site-packages")
@@ -65,7 +71,9 @@ func overlayVirtualenv(from, to, checkout, tree string) error {
 			os.WriteFile(filepath.Join(to, site, "0-borrowed.pth"), []byte(filepath.Join(from, site)+"\n"), 0o644))
 		for _, entry := range entries {
 			if name := entry.Name(); !entry.IsDir() && pointsElsewhere(name) {
-				errs = append(errs, rewrite(filepath.Join(from, site, name), filepath.Join(to, site, name), toTree))
+				errs = append(errs, fsutil.Rewrite(filepath.Join(from, site, name), filepath.Join(to, site, name), toTree))
+			} else if byUV && entry.IsDir() && filepath.Ext(name) == ".dist-info" {
+				errs = append(errs, copyRecord(filepath.Join(from, site, name), filepath.Join(to, site, name), toTree))
 			}
 		}
 	}
@@ -96,68 +104,15 @@ func runnable(script []byte, venv string) []byte {
 	return []byte("#!/bin/sh\n" + `'''exec' "` + venv + `"/` + program + ` "$0" "$@"` + "\n' '''\n" + rest)
 }
 
-// replacer rewrites the old paths of a folder wherever one stands whole in a text.
-func replacer(next string, old ...string) func([]byte) []byte {
-	for i := range old {
-		old[i] = regexp.QuoteMeta(old[i])
-	}
-	pattern := regexp.MustCompile(`(?:` + strings.Join(old, "|") + `)(/|["'\s]|$)`)
-	return func(text []byte) []byte {
-		return pattern.ReplaceAll(text, []byte(strings.ReplaceAll(next, "$", "$$")+"${1}"))
-	}
-}
-
-func rewrite(from, to string, replace func([]byte) []byte) error {
-	text, err := os.ReadFile(from)
-	if err != nil {
-		return err
-	}
-	if !bytes.Contains(text, []byte{0}) {
-		text = replace(text)
-	}
-	return os.WriteFile(to, text, 0o755)
-}
-
-// searchPaths are the variables through which a command could reach the checkout's code.
-var searchPaths = []string{"PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV"}
-
-// redirect returns env as it should be inside the tree: whatever pointed into
-// the checkout points into the tree, and an active virtualenv that lies
-// elsewhere is replaced by an overlay in the folder spare.
-func redirect(t *worktree.Tree, env proc.Env, spare string) (proc.Env, error) {
-	if t.Dir == t.Root {
-		return env, nil
-	}
-	active, overlay := "", filepath.Join(spare, "venv")
-	bins := append([]string{filepath.Join(env.Get("VIRTUAL_ENV"), "bin")}, filepath.SplitList(env.Get("PATH"))...)
-	if i := slices.IndexFunc(bins, func(bin string) bool { return filepath.IsAbs(bin) && isVirtualenv(filepath.Dir(bin)) }); i >= 0 {
-		active = filepath.Dir(bins[i])
-	}
-	if real, err := filepath.EvalSymlinks(active); active != "" && err == nil {
-		if proc.Within(real, t.Root) && isVirtualenv(rebase(real, t.Root, t.Dir)) {
-			overlay = rebase(real, t.Root, t.Dir)
-		} else if err := overlayVirtualenv(active, overlay, t.Root, t.Dir); err != nil {
-			return nil, err
+// copyRecord copies a package's .dist-info folder. uv looks for installed
+// packages in the virtualenv's own folder alone, and would fetch them all again.
+func copyRecord(from, to string, replace func([]byte) []byte) error {
+	err := os.Mkdir(to, 0o755)
+	files, _ := os.ReadDir(from)
+	for _, file := range files {
+		if err == nil && !file.IsDir() {
+			err = fsutil.Rewrite(filepath.Join(from, file.Name()), filepath.Join(to, file.Name()), replace)
 		}
 	}
-
-	for _, name := range searchPaths {
-		var entries []string
-		for _, entry := range filepath.SplitList(env.Get(name)) {
-			switch moved := rebase(entry, t.Root, t.Dir); {
-			case active != "" && proc.Within(filepath.Clean(entry), active):
-				entries = append(entries, rebase(entry, active, overlay))
-			case moved == entry || fsutil.Exists(moved):
-				entries = append(entries, moved)
-			case name == "VIRTUAL_ENV":
-				entries = append(entries, entry)
-			default: // the command may yet build it, or else it holds the checkout's own tools
-				entries = append(entries, moved, entry)
-			}
-		}
-		if len(entries) > 0 {
-			env = env.With(name + "=" + strings.Join(entries, ":"))
-		}
-	}
-	return env, nil
+	return err
 }

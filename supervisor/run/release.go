@@ -1,0 +1,29 @@
+package run
+
+import (
+	"context"
+	"path/filepath"
+	"time"
+
+	"subagy/acceptance/checktree"
+	"subagy/internal/fsutil"
+	"subagy/internal/job"
+)
+
+// beginRelease is called before the job is final, so that a later round waits
+// for what it returns: giving up the disk that the job no longer needs.
+func (r *runner) beginRelease() (release func()) {
+	giveUp := func() {}
+	if r.job.Mode == job.InWorktree && fsutil.Exists(r.job.Work.Worktree) {
+		if tree, err := r.space.Tree(context.Background()); err == nil {
+			giveUp = tree.Release()
+		}
+	}
+	return func() {
+		giveUp()
+		if trees, err := r.Config.Trees(r.job.Project); err == nil {
+			checktree.Measure(trees)
+			checktree.Reclaim(filepath.Dir(trees), time.Now())
+		}
+	}
+}
