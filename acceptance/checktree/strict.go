@@ -1,25 +1,46 @@
 package checktree
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// strict closes a gap in bash -e, which goes on past a failing "a && b" or
-// "! a", so that only a script's last line could fail that way. It follows each
-// such line with a command that fails if the line did. That leaves $?, set +e
-// and line numbers as they were.
+// strict makes every line of a script count under bash -e, on any version of
+// bash. It only adds text, and leaves $?, set +e and line numbers as they were.
 func strict(script string) string {
-	if !strings.Contains(script, "&&") && !strings.Contains(script, "!") {
+	if !strings.ContainsAny(script, "&![(<>") {
 		return script
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
 		return script // for bash to explain
 	}
-	var gaps []int
+	// Of two at one place, that which follows a line goes before that which opens the next.
+	additions := slices.Concat(afterLists(file, script), forOldBash(file))
+	slices.SortStableFunc(additions, func(a, b addition) int { return cmp.Compare(a.at.Offset(), b.at.Offset()) })
+	var out strings.Builder
+	done := uint(0)
+	for _, a := range additions {
+		out.WriteString(script[done:a.at.Offset()] + a.text)
+		done = a.at.Offset()
+	}
+	return out.String() + script[done:]
+}
+
+type addition struct {
+	at   syntax.Pos
+	text string
+}
+
+const repeatStatus = "(exit $?); "
+
+// afterLists closes a gap in bash -e, which goes on past a failing "a && b" or
+// "! a", so that only a script's last line could fail that way. It follows each
+// such line with a command that fails if the line did.
+func afterLists(file *syntax.File, script string) (gaps []addition) {
 	// list looks through statements, after which the word at end closes them.
 	list := func(stmts []*syntax.Stmt, end syntax.Pos) {
 		for i, stmt := range stmts {
@@ -31,7 +52,7 @@ func strict(script string) string {
 				}
 			}
 			if next.IsValid() && (stmt.Semicolon.IsValid() || next.Line() > stmt.End().Line()) && asserts(stmt) {
-				gaps = append(gaps, int(next.Offset()))
+				gaps = append(gaps, addition{next, repeatStatus})
 			}
 		}
 	}
@@ -58,15 +79,7 @@ func strict(script string) string {
 		}
 		return true
 	})
-
-	slices.Sort(gaps)
-	var out strings.Builder
-	done := 0
-	for _, gap := range gaps {
-		out.WriteString(script[done:gap] + "(exit $?); ")
-		done = gap
-	}
-	return out.String() + script[done:]
+	return gaps
 }
 
 // reactions are what follows && when it is short for "if".

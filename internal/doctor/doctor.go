@@ -4,9 +4,7 @@ package doctor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"go/version"
-	"os"
 	"os/exec"
 	"strings"
 
@@ -47,10 +45,20 @@ func Examine(ctx context.Context, s *supervisor.Service, dir string) *reply.Doct
 	d.Sandbox = "off"
 	if cfg.Sandbox {
 		d.Sandbox = "on"
-		if err := probeSandbox(ctx); err != nil {
+		err := proc.SandboxAvailable()
+		if err == nil {
+			err = trySandbox(ctx, cfg, s.StateDir(), dir)
+		}
+		if err != nil {
 			d.Sandbox = "unavailable"
 			issue(supervisor.NoSandbox(err))
+		} else if err := proc.ModesUnguarded(); err != nil {
+			d.Hints = append(d.Hints, "Here a job can change the mode and owner of any file of yours ("+err.Error()+"). "+
+				"That is so inside another sandbox, and on some set-ups of WSL2.")
 		}
+	}
+	if !proc.InHostSandbox() {
+		issue(tryStray(ctx))
 	}
 
 	agents := <-inspected
@@ -85,18 +93,6 @@ func examineGit(ctx context.Context, s *supervisor.Service, d *reply.Doctor, dir
 	}
 	_, repoErr := config.LoadRepo(p.Root)
 	return errors.Join(err, repoErr)
-}
-
-func probeSandbox(ctx context.Context) error {
-	if err := proc.SandboxAvailable(); err != nil {
-		return err
-	}
-	dir, err := os.MkdirTemp("", "sub-agy-")
-	if err != nil {
-		return fmt.Errorf("make a folder to try it in: %w", err)
-	}
-	defer os.RemoveAll(dir)
-	return proc.ProbeSandbox(ctx, dir)
 }
 
 // Quota asks agy how much of its quota is left.

@@ -3,23 +3,96 @@ package proc
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// On macOS a mark is an environment variable, so a descendant that empties
-// its environment is found only while it stays in the command's process group.
+// On macOS a mark is an environment variable. The kernel withholds the
+// environment of Apple's own programs, so each command is also recorded by its
+// id and start time, and its descendants are found by session and ancestry.
 const markVariable = "SUB_AGY_MARK="
+
+// known holds the marked processes that this one has started or seen.
+var known = struct {
+	sync.Mutex
+	byPid map[int]process
+}{byPid: map[int]process{}}
+
+// records is the folder that lists running commands, for when their supervisor has died.
+func records() string {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		cache = os.TempDir()
+	}
+	return filepath.Join(cache, "sub-agy", "commands")
+}
 
 func startMarked(command func() *exec.Cmd, m mark, rules *Rules) (*exec.Cmd, error) {
 	cmd := command()
 	cmd.Env = append(cmd.Env, fmt.Sprintf("%s%d", markVariable, m))
-	return cmd, startConfined(cmd, rules)
+	began := time.Now()
+	if err := startConfined(cmd, rules); err != nil {
+		return cmd, err
+	}
+	root := process{pid: cmd.Process.Pid, started: began, mark: m}
+	if info, err := unix.SysctlKinfoProc("kern.proc.pid", root.pid); err == nil {
+		root.started = time.Unix(info.Proc.P_starttime.Unix())
+	}
+	known.Lock()
+	defer known.Unlock()
+	known.byPid[root.pid] = root
+	writeRecord(records(), root)
+	return cmd, nil
+}
+
+// finished drops what is known of a command once nothing is left of it.
+func finished(m mark) {
+	known.Lock()
+	defer known.Unlock()
+	maps.DeleteFunc(known.byPid, func(_ int, p process) bool { return p.mark == m })
+	removeRecord(records(), m)
+}
+
+// noteDescendants looks for them while they still have their parents.
+func noteDescendants(m mark) { marked(m.is) }
+
+// marked returns the living processes whose mark matches.
+func marked(match func(mark) bool) []process {
+	infos, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Getuid())
+	var all []process
+	for i := range infos {
+		const zombie = 5
+		if pid := int(infos[i].Proc.P_pid); pid != os.Getpid() && infos[i].Proc.P_stat != zombie {
+			session, _ := unix.Getsid(pid)
+			all = append(all, process{pid, int(infos[i].Eproc.Ppid), session, time.Unix(infos[i].Proc.P_starttime.Unix()), markOf(pid)})
+		}
+	}
+	known.Lock()
+	defer known.Unlock()
+	for _, p := range readRecords(records(), match) {
+		if _, ok := known.byPid[p.pid]; !ok {
+			known.byPid[p.pid] = p
+		}
+	}
+	found := descendants(all, slices.Collect(maps.Values(known.byPid)), match)
+	for _, p := range found {
+		known.byPid[p.pid] = p
+	}
+	if len(found) == 0 {
+		for _, p := range readRecords(records(), match) {
+			removeRecord(records(), p.mark)
+		}
+	}
+	return found
 }
 
 // macOS has no subreaper: launchd takes the orphans.
@@ -30,10 +103,6 @@ func endOrphans()   {}
 // signalAndWait signals the living processes whose mark matches, waits up to
 // limit for them to end, and reports whether there were any.
 func signalAndWait(match func(mark) bool, sig syscall.Signal, limit time.Duration) bool {
-	procs, err := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Getuid())
-	if err != nil {
-		return false
-	}
 	queue, err := unix.Kqueue()
 	if err != nil {
 		return false
@@ -41,11 +110,8 @@ func signalAndWait(match func(mark) bool, sig syscall.Signal, limit time.Duratio
 	defer unix.Close(queue)
 
 	found := 0
-	for i := range procs {
-		pid := int(procs[i].Proc.P_pid)
-		if pid == os.Getpid() || !match(markOf(pid)) {
-			continue
-		}
+	for _, p := range marked(match) {
+		pid := p.pid
 		watch := unix.Kevent_t{Ident: uint64(pid), Filter: unix.EVFILT_PROC, Flags: unix.EV_ADD | unix.EV_ONESHOT, Fflags: unix.NOTE_EXIT}
 		if _, err := unix.Kevent(queue, []unix.Kevent_t{watch}, nil, nil); err == nil && unix.Kill(pid, sig) == nil {
 			found++

@@ -70,6 +70,10 @@ func setMark(pid int, m mark) {
 	}
 }
 
+// A mark here outlives its process's parents, so nothing has to be remembered.
+func noteDescendants(mark) {}
+func finished(mark)        {}
+
 // signalAndWait signals the living processes whose mark matches, waits up to
 // limit for them to end, and reports whether there were any.
 func signalAndWait(match func(mark) bool, sig syscall.Signal, limit time.Duration) bool {

@@ -158,6 +158,7 @@ func (p *Process) drain() {
 // everything it started are gone and its output is read. If ctx ends first,
 // they get TERM and then KILL, and the error is the context's cause.
 func (p *Process) Wait(ctx context.Context) (int, error) {
+	defer finished(p.mark)
 	exited := make(chan struct{})
 	go func() {
 		_ = p.cmd.Wait() // ProcessState tells the outcome
@@ -171,6 +172,7 @@ func (p *Process) Wait(ctx context.Context) (int, error) {
 	case <-exited:
 	case <-ctx.Done():
 		err = context.Cause(ctx)
+		noteDescendants(p.mark)
 		_ = syscall.Kill(group, syscall.SIGTERM)
 		select {
 		case <-exited:

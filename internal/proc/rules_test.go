@@ -42,17 +42,13 @@ func TestSeatbeltPutsInnerPathsLastAndKeepsThemOutOfTheProfile(t *testing.T) {
 	})
 	want := []string{
 		"-D", "P0=/tmp", "-D", "P1=/state", "-D", "P2=/state", "-D", "P3=/h/.agent", "-D", "P4=/h/.agent/key", "-D", "P5=" + odd,
-		"-p", `(version 1)
-(allow default)
-(deny file-write*)
-(allow file-write* (regex #"^/dev/ttys[0-9]+$") (subpath "/dev/fd"))
-(allow file-read-data file-write* (subpath (param "P0")))
-(allow file-read-data file-write* (subpath (param "P1")))
-(deny file-write* (subpath (param "P2")))
-(allow file-read-data file-write* (subpath (param "P3")))
-(deny file-read-data file-write* (subpath (param "P4")))
-(allow file-read-data file-write* (subpath (param "P5")))
-`,
+		"-p", baseProfile + `(allow file-read-data file-write* file-link (subpath (param "P0")))
+(allow file-read-data file-write* file-link (subpath (param "P1")))
+(deny file-write* file-link (subpath (param "P2")))
+(allow file-read-data file-write* file-link (subpath (param "P3")))
+(deny file-read-data file-write* file-link (subpath (param "P4")))
+(allow file-read-data file-write* file-link (subpath (param "P5")))
+` + listFolders,
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -68,5 +64,24 @@ func TestRulesFollowSymlinks(t *testing.T) {
 	got := (&Rules{Writable: []string{link, dir + "/absent"}, Protected: []string{link + "/absent", ""}}).resolved()
 	if !slices.Equal(got.Writable, []string{dir}) || !slices.Equal(got.Protected, []string{dir + "/absent"}) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestSeatbeltStartsFromDenyAndKeepsTheKeychainForThoseWhoHaveIt(t *testing.T) {
+	profile := func(rules *Rules) string {
+		args := seatbeltArgs(rules)
+		return args[len(args)-1]
+	}
+	checks, agent := profile(&Rules{Unreadable: []string{"/h/Library/Keychains"}}), profile(&Rules{Writable: []string{"/h/Library/Keychains"}})
+	if !strings.Contains(checks, "\n(deny default)\n") || strings.Count(agent, "(") != strings.Count(agent, ")") {
+		t.Errorf("the profile is:\n%s", agent)
+	}
+	for _, never := range []string{"(allow default", "lsopen", "appleevent", "job-creation", "(allow signal)", "(allow mach-lookup)", "SecurityServer"} {
+		if strings.Contains(checks, never) {
+			t.Errorf("a check has %s", never)
+		}
+	}
+	if !strings.Contains(agent, keychainServices) {
+		t.Error("an agent cannot reach its login")
 	}
 }

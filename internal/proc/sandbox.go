@@ -1,8 +1,6 @@
 package proc
 
 import (
-	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -142,24 +140,6 @@ func RealPath(path string) string {
 func Within(path, dir string) bool {
 	rest, ok := strings.CutPrefix(path, dir)
 	return ok && (rest == "" || rest[0] == '/' || dir == "/")
-}
-
-// ProbeSandbox checks, with a real process, that a confined command runs and
-// cannot write in dir, which it otherwise could.
-func ProbeSandbox(ctx context.Context, dir string) error {
-	_, stderr, code, err := Output(ctx, Command{
-		Path: "/bin/sh", Args: []string{"-c", `if true >probe; then rm probe; exit 9; fi`},
-		Dir: dir, Sandbox: &Rules{},
-	})
-	switch {
-	case err != nil:
-		return err
-	case code == 9:
-		return fmt.Errorf("a confined command could write in %s", dir)
-	case code != 0:
-		return fmt.Errorf("a confined command exited %d: %s", code, strings.TrimSpace(string(stderr)))
-	}
-	return nil
 }
 
 // InHostSandbox reports whether we run inside Codex's sandbox, where every

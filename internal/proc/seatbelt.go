@@ -2,9 +2,19 @@ package proc
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
+)
+
+//go:embed seatbelt.sb
+var baseProfile string
+
+const (
+	// keychainServices hand out logins, so only a command that is given the keychain's files may ask them.
+	keychainServices = `(allow mach-lookup (global-name "com.apple.SecurityServer") (global-name "com.apple.securityd.xpc") (global-name "com.apple.secd"))` + "\n"
+	listFolders      = "(allow file-read-data (vnode-type DIRECTORY))\n"
 )
 
 // seatbeltArgs returns the arguments that make macOS's sandbox-exec enforce
@@ -14,16 +24,16 @@ func seatbeltArgs(rules *Rules) []string {
 	type clause struct{ action, path string }
 	var clauses []clause
 	for _, path := range rules.Writable {
-		clauses = append(clauses, clause{"allow file-read-data file-write*", path})
+		clauses = append(clauses, clause{"allow file-read-data file-write* file-link", path})
 	}
 	for _, path := range rules.Readable {
 		clauses = append(clauses, clause{"allow file-read-data", path})
 	}
 	for _, path := range rules.Protected {
-		clauses = append(clauses, clause{"deny file-write*", path})
+		clauses = append(clauses, clause{"deny file-write* file-link", path})
 	}
 	for _, path := range rules.Unreadable {
-		clauses = append(clauses, clause{"deny file-read-data file-write*", path})
+		clauses = append(clauses, clause{"deny file-read-data file-write* file-link", path})
 	}
 	// The last clause that matches decides, so inner paths go after outer ones,
 	// and of two for the same path the denial goes last.
@@ -31,11 +41,14 @@ func seatbeltArgs(rules *Rules) []string {
 
 	var args []string
 	var profile strings.Builder
-	profile.WriteString("(version 1)\n(allow default)\n(deny file-write*)\n")
-	profile.WriteString(`(allow file-write* (regex #"^/dev/ttys[0-9]+$") (subpath "/dev/fd"))` + "\n")
+	profile.WriteString(baseProfile)
+	if slices.ContainsFunc(slices.Concat(rules.Readable, rules.Writable), func(path string) bool { return strings.Contains(path, "/Library/Keychains") }) {
+		profile.WriteString(keychainServices)
+	}
 	for i, c := range clauses {
 		args = append(args, "-D", fmt.Sprintf("P%d=%s", i, c.path))
 		fmt.Fprintf(&profile, "(%s (subpath (param \"P%d\")))\n", c.action, i)
 	}
+	profile.WriteString(listFolders)
 	return append(args, "-p", profile.String())
 }

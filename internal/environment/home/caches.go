@@ -92,7 +92,7 @@ var manifests = map[string]string{
 	"pyproject.toml": "python", "setup.py": "python", "requirements.txt": "python", "uv.lock": "python", "poetry.lock": "python", "tox.ini": "python",
 	"environment.yml": "conda", "environment.yaml": "conda",
 	"pom.xml": "maven", "gradlew": "gradle", "build.gradle": "gradle", "build.gradle.kts": "gradle",
-	".sln": "dotnet", ".csproj": "dotnet",
+	"Package.swift": "swift", ".sln": "dotnet", ".csproj": "dotnet",
 }
 
 // findManifests returns those in the top few levels of a project, nearest the top first.

@@ -58,7 +58,7 @@ func (h *Home) toolVariables() (env []string) {
 	if slices.Contains(h.tools, "conda") { // it reads from all of these, and writes to the first
 		env = append(env, "CONDA_PKGS_DIRS="+strings.Join(append([]string{filepath.Join(h.Dir, ".conda/pkgs")}, user.condaCaches()...), ","))
 	}
-	return env
+	return append(env, h.swiftVariables()...)
 }
 
 // registryCredentials are the variables in which package managers look for a registry's credentials.
