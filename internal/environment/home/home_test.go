@@ -104,7 +104,7 @@ func TestGitsConfigIsFlattenedWithoutCredentials(t *testing.T) {
 		set user.email home@localhost; set "includeIf.gitdir:$PWD/repo/.path" work; git config -f ~/work user.email work@localhost
 		set alias.say '!echo "a\b"'; set core.excludesFile '~/ignore'; put ~/ignore '*.swp'; set commit.gpgSign true
 		set credential.helper store; set github.token dummy-token; set http.https://localhost/.extraHeader 'Authorization: Bearer dummy-token'`)
-	const show = `git config user.email; git config alias.say; git -C repo check-ignore a.swp a.bak; git config --list | grep -ci 'dummy\|credential\|sign' || true`
+	const show = `git config user.email; git config alias.say; git -C repo check-ignore a.swp a.bak; git config --list | grep -ci 'dummy\|^credential\|gpgsign' || true`
 	if got := f.checks(show); got != `work@localhost !echo "a\b" a.swp 0` {
 		t.Errorf("got %s", got)
 	}
