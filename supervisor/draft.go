@@ -73,7 +73,8 @@ func (p *Prepared) draft(cfg *config.Config, source Source, shared common) (*dra
 		return nil, err
 	}
 	d.warnOfPlan(p.project)
-	if req.Kind == job.KindVerify {
+	if c := req.Commits; c != nil {
+		d.job.Work.Base, d.job.Work.Head, spec.NoSchema = c.Base, c.Head, true
 		return d, nil
 	}
 	return d, p.chooseAgents(cfg, d)

@@ -27,6 +27,22 @@ func (s *Service) Forecast(ctx context.Context, p *Project, jobs []*job.Job, pro
 	return merge.Merger{Store: s.store}.Forecast(ctx, p, jobs, check)
 }
 
+// Landing says where jobs are to land.
+type Landing = merge.LandOptions
+
+// Land makes a commit of each job, checks them together, and moves the branch.
+func (s *Service) Land(ctx context.Context, p *Project, jobs []*job.Job, o Landing, progress acceptance.Progress) (*reply.Landing, error) {
+	if err := byPerson("land"); err != nil {
+		return nil, err
+	}
+	check, release, err := s.checking(progress)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	return merge.Merger{Store: s.store}.Land(ctx, p, jobs, o, check)
+}
+
 // checking readies this process to run checks itself.
 func (s *Service) checking(progress acceptance.Progress) (check *merge.Checking, release func(), err error) {
 	if err := s.canStart(); err != nil {

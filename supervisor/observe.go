@@ -9,6 +9,7 @@ import (
 	"subagy/acceptance/review"
 	"subagy/internal/job"
 	"subagy/internal/reply"
+	"subagy/supervisor/run"
 	"subagy/worktree"
 )
 
@@ -120,6 +121,8 @@ func (s *Service) ReviewTarget(ctx context.Context, p *Project, name string) (*r
 		return nil, job.StillActive(j, job.ExitNotFinished)
 	case j.Mode == job.ReadOnly:
 		return nil, job.Errorf(job.ExitUsage, "job %s only read, so it has no changes to review", j.ID).Hintf("See this project's jobs: sub-agy list")
+	case j.Moved:
+		return nil, job.Errorf(job.ExitFailure, "the branch of job %s has moved since its verdict", j.ID).Hintf("Have it judged first: sub-agy verify %s", j.ID)
 	case j.Project != p.Key:
 		return nil, job.Errorf(job.ExitUsage, "job %s belongs to %s", j.ID, j.Root).Hintf("Run this there, or pass --cwd.")
 	}
@@ -127,7 +130,12 @@ func (s *Service) ReviewTarget(ctx context.Context, p *Project, name string) (*r
 	if err != nil {
 		return nil, err
 	}
-	target, err := review.OfJob(ctx, s.tracker.Repo(j), j, spec.Plan)
+	rounds, err := s.Rounds(j)
+	if err != nil {
+		return nil, err
+	}
+	earlier, _ := run.History(rounds).LastReview()
+	target, err := review.OfJob(ctx, s.tracker.Repo(j), j, spec.Plan, &rounds[len(rounds)-1].Judgement, earlier)
 	if err == nil && p.Plain { // its commits are its own, so the reviewer reads the folder
 		target.Spec.Commit = ""
 	}

@@ -35,6 +35,7 @@ type Request struct {
 	Dirty    bool   // start from uncommitted edits too
 	NoSchema bool
 	Review   *review.Target
+	Commits  *Commits // for a job with no agent
 	Resume   *job.Job // a finished job whose conversation this one takes up
 }
 

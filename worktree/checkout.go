@@ -129,3 +129,38 @@ func (r Repo) IgnoredPaths(ctx context.Context) ([]string, error) {
 	}
 	return r.git(args...).fields(ctx)
 }
+
+// defaultBases are tried in order when no base is given.
+var defaultBases = []string{"origin/HEAD", "main", "origin/main", "master", "origin/master", "trunk", "origin/trunk"}
+
+// ForkPoint returns the commit at which head left base or, for "", the repository's main branch, and that one's name.
+func (c *Checkout) ForkPoint(ctx context.Context, base, head string) (name, fork string, err error) {
+	names := []string{base}
+	if base == "" {
+		names = defaultBases
+	}
+	var commit, branch string
+	for _, base = range names {
+		var err error
+		if commit, branch, err = c.Resolve(ctx, base); err != nil {
+			return "", "", err
+		} else if commit != "" {
+			break
+		}
+	}
+	if commit == "" || head == "" {
+		return "", "", job.Errorf(job.ExitUsage, "there is no commit named %s to compare with", strings.Join(names, " or ")).Hintf("Name one with --base.")
+	}
+	if base == "origin/HEAD" && branch != "" {
+		base = Short(branch)
+	}
+	fork, err = c.MergeBase(ctx, commit, head)
+	if err != nil {
+		return "", "", err
+	}
+	if fork == "" {
+		return "", "", job.Errorf(job.ExitFailure, "your work and %s have no commit in common", base).
+			Hintf("Name another with --base. In a shallow clone, run: git fetch --unshallow")
+	}
+	return base, fork, nil
+}

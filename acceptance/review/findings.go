@@ -55,7 +55,10 @@ func Merge(spec *job.ReviewSpec, parts []*job.Review, root string) *job.Review {
 		locate(&whole.Findings[i], spec, root)
 	}
 	slices.SortStableFunc(whole.Findings, func(a, b job.Finding) int { return cmp.Compare(rank(a.Severity), rank(b.Severity)) })
-	if len(spec.Skipped) > 0 || Reaches(whole, "high") > 0 {
+	if spec.Work != nil {
+		whole.Job, whole.Criteria = spec.Work.Job, mergeCriteria(spec.Work.Criteria, parts)
+	}
+	if len(spec.Skipped) > 0 || len(objections(whole)) > 0 {
 		whole.Verdict = job.NeedsAttention
 	}
 	return whole

@@ -34,10 +34,12 @@ type Target struct {
 }
 
 // OfJob freezes a job's changes, to be held against the plan that it was asked.
-func OfJob(ctx context.Context, repo worktree.Repo, j *job.Job, asked job.Plan) (*Target, error) {
-	t := &Target{Spec: job.ReviewSpec{Target: fmt.Sprintf("job %s (%s)", j.ID, j.Title), Commit: j.Work.Head}}
+// The reviewer also gets how we judged them and the earlier review, if there is
+// one, but never the worker's own account.
+func OfJob(ctx context.Context, repo worktree.Repo, j *job.Job, asked job.Plan, judged *job.Judgement, earlier *job.Review) (*Target, error) {
+	work := &job.ReviewedWork{Job: j.ID, Head: j.Work.Head, Criteria: Criteria(asked), Evidence: evidence(judged), Earlier: objections(earlier)}
+	t := &Target{Spec: job.ReviewSpec{Target: fmt.Sprintf("job %s (%s)", j.ID, j.Title), Commit: j.Work.Head, Work: work}}
 	t.Intent = job.Plan{
-		Acceptance: asked.Acceptance, Constraints: asked.Constraints,
 		Context: "The change was made for this task, which is not yours to do:\n\n> " +
 			strings.ReplaceAll(job.Clip(strings.TrimSpace(asked.Body), taskLimit), "\n", "\n> "),
 	}
@@ -102,36 +104,10 @@ func ofEdits(ctx context.Context, checkout *worktree.Checkout, scope string) (*T
 	return t, t.split(ctx, checkout.Repo, from, to, frozen.Untracked)
 }
 
-// defaultBases are tried in order when no base is given.
-var defaultBases = []string{"origin/HEAD", "main", "origin/main", "master", "origin/master", "trunk", "origin/trunk"}
-
 func ofBranch(ctx context.Context, checkout *worktree.Checkout, base string) (*Target, error) {
-	names := []string{base}
-	if base == "" {
-		names = defaultBases
-	}
-	var commit, branch string
-	for _, base = range names {
-		var err error
-		if commit, branch, err = checkout.Resolve(ctx, base); err != nil {
-			return nil, err
-		} else if commit != "" {
-			break
-		}
-	}
-	if commit == "" || checkout.Head == "" {
-		return nil, job.Errorf(job.ExitUsage, "there is no commit named %s to review against", strings.Join(names, " or ")).Hintf("Name one with --base.")
-	}
-	if base == "origin/HEAD" && branch != "" {
-		base = worktree.Short(branch)
-	}
-	fork, err := checkout.MergeBase(ctx, commit, checkout.Head)
+	base, fork, err := checkout.ForkPoint(ctx, base, checkout.Head)
 	if err != nil {
 		return nil, err
-	}
-	if fork == "" {
-		return nil, job.Errorf(job.ExitFailure, "HEAD and %s have no commit in common", base).
-			Hintf("Name another with --base. In a shallow clone, run: git fetch --unshallow")
 	}
 	t := &Target{Spec: job.ReviewSpec{Target: "the branch against " + base}}
 	if edits, _ := checkout.Uncommitted(ctx); len(edits) > 0 {

@@ -82,7 +82,7 @@ func completeValue(ctx context.Context, cmd *cli.Command, flag string) {
 	switch flag {
 	case "after", "job", "resume":
 		completeJobs(ctx, cmd)
-	case "agent":
+	case "agent", "reviewer", "escalate":
 		offerEach(config.BuiltInAgents)
 		if settings, err := config.Load(); err == nil {
 			offerEach(slices.Sorted(maps.Keys(settings.Agents)))
@@ -94,7 +94,9 @@ func completeValue(ctx context.Context, cmd *cli.Command, flag string) {
 	case "kind":
 		offerEach(job.Kinds)
 	case "scope":
-		offerEach(review.Scopes)
+		if cmd.Category == opinions { // elsewhere it is a path
+			offerEach(review.Scopes)
+		}
 	case "state":
 		offerEach(job.States)
 	}

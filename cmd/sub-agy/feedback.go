@@ -11,7 +11,7 @@ import (
 )
 
 func followupFlags() []cli.Flag {
-	return append(tuningFlags("the job's"), &cli.BoolFlag{Name: "wait", Usage: "wait, as watch --strict does"})
+	return append(tuningFlags("the job's"), waitFlag())
 }
 
 func feedbackCommand() *cli.Command {

@@ -6,18 +6,20 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
 
 	"subagy/internal/job"
 	"subagy/plan"
+	"subagy/supervisor"
 )
 
 // workerFlags choose and tune the agent, for every command that starts a job.
 func workerFlags(timeout string) []cli.Flag {
 	return append([]cli.Flag{
-		&cli.StringFlag{Name: "agent", Usage: "the back end: agy, gemini, codex, claude, or a `NAME` from your config"},
+		&cli.StringFlag{Name: "agent", Usage: "the back end, such as agy, gemini, codex or claude, or a `NAME` from your config"},
 	}, tuningFlags(timeout)...)
 }
 
@@ -26,8 +28,30 @@ func tuningFlags(timeout string) []cli.Flag {
 		&cli.StringFlag{Name: "model", Usage: "the agent's `MODEL`"},
 		&cli.StringFlag{Name: "effort", Usage: "`LEVEL` of reasoning: low, medium, high, xhigh or max"},
 		&cli.StringFlag{Name: "timeout", Usage: "`DURATION` of each attempt; 0 is none", DefaultText: timeout},
-		&cli.StringFlag{Name: "session", Usage: "`ID` of the host session that owns the job"},
+		sessionFlag(),
 	}
+}
+
+func sessionFlag() cli.Flag {
+	return &cli.StringFlag{Name: "session", Usage: "`ID` of the host session that owns the job"}
+}
+
+func waitFlag() cli.Flag { return &cli.BoolFlag{Name: "wait", Usage: "wait, as watch --strict does"} }
+
+func proofFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "proof", Usage: "a `PATTERN` for the tests that must fail without the change; or none, if no behaviour changes"}
+}
+
+func (c *call) proof() (supervisor.Proof, error) {
+	values := c.StringSlice("proof")
+	none := slices.ContainsFunc(values, func(value string) bool { return strings.EqualFold(value, "none") })
+	switch {
+	case none && len(values) == 1:
+		return supervisor.Proof{None: true}, nil
+	case none || slices.ContainsFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" }):
+		return supervisor.Proof{}, usage(c.Command, "--proof takes patterns, or none alone")
+	}
+	return supervisor.Proof{Patterns: values}, nil
 }
 
 // locate returns a file's absolute path. One that is not in the current folder

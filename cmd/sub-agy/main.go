@@ -20,9 +20,9 @@ import (
 
 func commands() []*cli.Command {
 	return []*cli.Command{
-		runCommand(), feedbackCommand(), retryCommand(), syncCommand(), cancelCommand(),
+		runCommand(), feedbackCommand(), amendCommand(), retryCommand(), syncCommand(), cancelCommand(),
 		statusCommand(), watchCommand(), tailCommand(), listCommand(), pendingCommand(),
-		resultCommand(), diffCommand(), forecastCommand(), cleanupCommand(), purgeCommand(),
+		resultCommand(), diffCommand(), verifyCommand(), acceptCommand(), landCommand(), forecastCommand(), cleanupCommand(), purgeCommand(),
 		askCommand(), reviewCommand(job.KindReview), reviewCommand(job.KindAdversarial), rescueCommand(),
 		demoCommand(), doctorCommand(), quotaCommand(), timingCommand(), pluginCommand(), hookCommand(),
 	}
@@ -73,7 +73,8 @@ func newApp() *cli.Command {
 			"sub-agy demo                 # see it work, with no account",
 			"sub-agy run --plan plan.md   # start a job in the background",
 			"sub-agy watch                # wait for it",
-			"sub-agy result               # read the verdict, then git merge",
+			"sub-agy result               # read the verdict",
+			"sub-agy land                 # put the work on your branch",
 		),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "cwd", Usage: "work as if started in `DIR`", TakesFile: true},

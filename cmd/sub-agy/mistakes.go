@@ -38,7 +38,7 @@ func noCommand(_ context.Context, cmd *cli.Command) error {
 	typed := cmd.Args().First()
 	unknown := usage(cmd, "unknown command %q", typed)
 	if typed == "merge" {
-		return unknown.Hintf("Merging is yours to do: git merge agy/ID")
+		return unknown.Hintf("Use `sub-agy land`, or git merge agy/ID.")
 	}
 	meant, ok := ourWord(typed)
 	if !ok {

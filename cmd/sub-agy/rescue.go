@@ -22,6 +22,7 @@ func rescueCommand() *cli.Command {
 		Flags: opinionFlags("default_timeout",
 			&cli.BoolFlag{Name: "write", Usage: "let it edit, on a branch that starts from your uncommitted state"},
 			&cli.StringSliceFlag{Name: "check", Usage: "with --write, a `COMMAND` that must exit 0"},
+			proofFlag(),
 			&cli.StringFlag{Name: "resume", Usage: "go on with the conversation of the job with this `ID`"},
 			&cli.BoolFlag{Name: "resume-last", Usage: "go on with this session's last rescue"},
 			&cli.BoolFlag{Name: "fresh", Usage: "start a new conversation (the default)"},
@@ -40,8 +41,8 @@ func rescue(ctx context.Context, c *call) error {
 	}
 	if c.Bool("write") {
 		req.Mode, req.Dirty = job.InWorktree, true
-	} else if len(req.Checks) > 0 {
-		return usage(c.Command, "--check needs --write")
+	} else if len(req.Checks) > 0 || c.IsSet("proof") {
+		return usage(c.Command, "--check and --proof need --write")
 	}
 	earlier, err := c.resumed(ctx, req.Session)
 	switch {
@@ -52,8 +53,8 @@ func rescue(ctx context.Context, c *call) error {
 		return usage(c.Command, "job %s is a conversation with %s, which %s cannot go on with", earlier.ID, earlier.Agent, req.Agent)
 	case earlier.Mode != job.ReadOnly && !c.Bool("write"):
 		return job.Errorf(job.ExitUsage, "job %s edits files, and a rescue does so only with --write", earlier.ID).Hintf("Add --write, or use --fresh.")
-	case earlier.Mode != job.ReadOnly && len(req.Checks) > 0:
-		return usage(c.Command, "job %s keeps the checks that it started with", earlier.ID)
+	case earlier.Mode != job.ReadOnly && (len(req.Checks) > 0 || c.IsSet("proof")):
+		return job.Errorf(job.ExitUsage, "job %s keeps the checks that it started with", earlier.ID).Hintf("Change them with: sub-agy amend %s", earlier.ID)
 	case earlier.Mode != job.ReadOnly || !c.Bool("write") && !earlier.Kind.Reviews():
 		return c.rescueFurther(ctx, earlier, req)
 	default: // a job of another sort, which takes up the conversation

@@ -28,12 +28,16 @@ func runCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "plan", Usage: "read a plan from `FILE`, or stdin for -", TakesFile: true},
 			&cli.StringFlag{Name: "text", Usage: "the plan's `TEXT`, if there is no file"},
 			&cli.StringSliceFlag{Name: "check", Usage: "a further `COMMAND` that must exit 0"},
+			proofFlag(),
 			&cli.StringSliceFlag{Name: "after", Usage: "build on the job with this `ID`"},
 			&cli.StringFlag{Name: "base", Usage: "start from `REF` instead of HEAD"},
 			&cli.BoolFlag{Name: "dirty", Usage: "start from your uncommitted edits too"},
 			&cli.BoolFlag{Name: "no-worktree", Usage: "work in place, in your own folder"},
 			&cli.IntFlag{Name: "max-repairs", Usage: "at most `N` automatic rounds after a fail", DefaultText: "max_repairs"},
-			&cli.BoolFlag{Name: "wait", Usage: "wait, as watch --strict does"},
+			&cli.StringFlag{Name: "reviewer", Usage: "have this `AGENT`, as NAME or NAME:MODEL, judge the plan's criteria; or none"},
+			&cli.StringSliceFlag{Name: "escalate", Usage: "an `AGENT` that takes over when repairs run out; or none"},
+			&cli.IntFlag{Name: "best-of", Usage: "make `N` candidates, and keep the best", DefaultText: "1"},
+			waitFlag(),
 			&cli.BoolFlag{Name: "background", Hidden: true}, // the default, spelt as the other commands spell it
 			&cli.BoolFlag{Name: "dry-run", Usage: "show how each plan is read, and start nothing"},
 			&cli.BoolFlag{Name: "no-schema", Hidden: true},
@@ -55,6 +59,15 @@ func runPlans(ctx context.Context, c *call) error {
 		if req.MaxRepairs = new(c.Int("max-repairs")); *req.MaxRepairs < 0 {
 			return usage(c.Command, "--max-repairs cannot be negative")
 		}
+	}
+	if req.BestOf = c.Int("best-of"); c.IsSet("best-of") && req.BestOf < 1 {
+		return usage(c.Command, "--best-of must be at least 1")
+	}
+	if c.IsSet("reviewer") {
+		req.Reviewer = new(c.String("reviewer"))
+	}
+	for _, names := range c.StringSlice("escalate") {
+		req.Escalate = append(req.Escalate, strings.Split(names, ",")...)
 	}
 	if req.Plans, err = c.plans(); err != nil {
 		return err
@@ -91,6 +104,9 @@ func (c *call) request(kind job.Kind, mode job.Mode) (req supervisor.Request, er
 			bad.Code = job.ExitUsage
 			return req, about("--check", bad)
 		}
+	}
+	if req.Proof, err = c.proof(); err != nil {
+		return req, err
 	}
 	req.Timeout, err = c.duration("timeout")
 	return req, errors.Join(err, c.exclusive("wait", "background"))
@@ -133,18 +149,24 @@ func (c *call) plans() ([]supervisor.Source, error) {
 
 	sources := make([]supervisor.Source, len(files))
 	for i, file := range files {
-		text, err := c.readFile(file)
-		if err != nil {
+		var err error
+		if sources[i], err = c.readPlan(file); err != nil {
 			return nil, err
-		}
-		if sources[i].Plan, err = plan.Parse(text); err != nil {
-			return nil, about(file, err)
-		}
-		if file != "-" {
-			sources[i].File = c.locate(file)
 		}
 	}
 	return sources, nil
+}
+
+// readPlan reads the plan in a file, or on stdin for "-".
+func (c *call) readPlan(file string) (source supervisor.Source, err error) {
+	text, err := c.readFile(file)
+	if err != nil {
+		return source, err
+	}
+	if source.Plan, err = plan.Parse(text); file != "-" {
+		source.File = c.locate(file)
+	}
+	return source, about(file, err)
 }
 
 // queued reports jobs that have just been queued or, with --wait, how they end.

@@ -23,8 +23,8 @@ func timingCommand() *cli.Command {
 		Description: examples("sub-agy timing k3x9", "sub-agy timing --stats --kind review --since 7d"),
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "history", Usage: "list the project's latest rounds (the default)"},
-			&cli.BoolFlag{Name: "stats", Usage: "give percentiles over them"},
-			&cli.StringFlag{Name: "kind", Usage: "only this `KIND` of job: run, ask, review, adversarial-review or rescue"},
+			&cli.BoolFlag{Name: "stats", Usage: "give percentiles over them, and how each agent fared"},
+			&cli.StringFlag{Name: "kind", Usage: "only this `KIND` of job: run, ask, review, adversarial-review, rescue or verify"},
 			&cli.IntFlag{Name: "last", Usage: "only the last `N` rounds", DefaultText: "20, or 1000 for --stats"},
 			&cli.StringFlag{Name: "since", Usage: "only the last `DURATION`, or from a date like 2027-01-31"},
 		},
@@ -87,17 +87,23 @@ func projectTiming(ctx context.Context, c *call) error {
 	}
 
 	var stats timing.Stats
+	var agents timing.Agents
 	rounds := []reply.RoundTiming{}
 	add := stats.Add
 	if !c.Bool("stats") {
 		add = func(r reply.RoundTiming) { rounds = append(rounds, r) }
 	}
-	err = c.jobs.EachRound(history, func(id string, kind job.Kind, r *job.Round) { add(timing.Of(id, kind, r)) })
+	err = c.jobs.EachRound(history, func(id string, kind job.Kind, r *job.Round) {
+		add(timing.Of(id, kind, r))
+		agents.Add(id, r)
+	})
 	if err != nil {
 		return err
 	}
 	if c.Bool("stats") {
-		return c.view.TimingStats(stats.Summary())
+		summary := stats.Summary()
+		summary.Agents = agents.Summary()
+		return c.view.TimingStats(summary)
 	}
 	return c.view.TimingHistory(rounds)
 }

@@ -19,7 +19,7 @@ const frameTime = 500 * time.Millisecond
 func watchCommand() *cli.Command {
 	return &cli.Command{
 		Name: "watch", Category: following, ArgsUsage: "[ID...]",
-		Usage:       "Wait for jobs to end; with no id, for all that are active",
+		Usage:       "Wait for jobs to end; with no id, for all that are active or unread",
 		Description: examples("sub-agy watch", "sub-agy watch k3x9 --strict && echo good", "sub-agy watch --any"),
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "any", Usage: "return when the first ends"},
@@ -35,12 +35,16 @@ func watchCommand() *cli.Command {
 			}
 			jobs, err := c.named(ctx)
 			if c.NArg() == 0 {
-				jobs, err = c.jobs.Jobs(ctx, c.dir(), supervisor.Query{Active: true})
+				jobs, err = c.jobs.Jobs(ctx, c.dir(), supervisor.Query{Unread: true})
 			}
 			if err != nil {
 				return err
 			}
-			return c.watch(ctx, jobs, watching{any: c.Bool("any"), strict: c.Bool("strict"), timeout: *timeout})
+			how := watching{any: c.Bool("any"), strict: c.Bool("strict"), timeout: *timeout}
+			if c.NArg() == 0 { // those that have ended are shown, but are not what --any waits for
+				how.endedBefore = countEnded(jobs)
+			}
+			return c.watch(ctx, jobs, how)
 		}),
 	}
 }
@@ -48,6 +52,16 @@ func watchCommand() *cli.Command {
 type watching struct {
 	any, strict bool
 	timeout     time.Duration
+	endedBefore int
+}
+
+func countEnded(jobs []*job.Job) (n int) {
+	for _, j := range jobs {
+		if !j.State.Active() {
+			n++
+		}
+	}
+	return n
 }
 
 func (c *call) watch(ctx context.Context, jobs []*job.Job, how watching) error {
@@ -89,7 +103,7 @@ func (c *call) await(ctx context.Context, jobs []*job.Job, how watching) (timedO
 	shown, ended := slices.Clone(jobs), make(chan error, 1)
 	go func() {
 		ended <- c.jobs.Await(limited, jobs, func() bool {
-			return how.any && slices.ContainsFunc(jobs, func(j *job.Job) bool { return !j.State.Active() })
+			return how.any && countEnded(jobs) > how.endedBefore
 		})
 	}()
 

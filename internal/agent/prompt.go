@@ -29,6 +29,7 @@ type Brief struct {
 	Judgement *job.Judgement // the failed verdict to repair
 	Base      string         // the commit that it was judged against
 	Conflicts []string       // files in which a merge left conflict markers
+	OtherSide []string       // the messages of the commits that they conflict with
 	Resumed   bool           // the last attempt was cut short
 	Review    *ReviewPart
 	Invalid   string // why the previous answer did not fit the schema
@@ -40,6 +41,7 @@ type ReviewPart struct {
 	Number, Of int
 	Text       string
 	Skipped    []job.Skipped
+	Work       *job.ReviewedWork // if the change is a job's
 }
 
 // Prompt writes what the agent is told. The user's text is in it byte for byte,
@@ -59,7 +61,7 @@ var promptFiles embed.FS
 
 var prompts = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"fenced":     fenced,
+		"fenced":     job.Fenced,
 		"paragraph":  paragraph,
 		"failing":    failing,
 		"repairable": repairable,
@@ -76,19 +78,6 @@ func render(name string, data any) string {
 
 // paragraph ends text with a newline, unless it has one.
 func paragraph(text string) string { return strings.TrimSuffix(text, "\n") + "\n" }
-
-// fenced puts text in a code fence that nothing in it can close.
-func fenced(text string) string {
-	longest, run := 2, 0
-	for i := range len(text) {
-		if run++; text[i] != '`' {
-			run = 0
-		}
-		longest = max(longest, run)
-	}
-	fence := strings.Repeat("`", longest+1)
-	return fence + "\n" + paragraph(text) + fence
-}
 
 type failedCheck struct {
 	job.Check

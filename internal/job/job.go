@@ -129,6 +129,7 @@ type Work struct {
 	Thread     string `json:"thread,omitempty"`     // the Codex thread to wake at the end
 	Foreground bool   `json:"foreground,omitempty"` // someone waits for the current round, so its end is not announced
 	Resumed    bool   `json:"resumed,omitempty"`    // the current round began because a prerequisite went on
+	Amendable  bool   `json:"amendable,omitempty"`  // its supervisor heeds amendments, as those of version 0.2 do not
 
 	Candidates []string  `json:"candidates,omitempty"` // the jobs that try the plan for this one; best first, once one has won
 	Number     int       `json:"number,omitempty"`     // of a candidate, from 1

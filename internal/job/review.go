@@ -17,8 +17,16 @@ type ReviewSpec struct {
 	Skipped []Skipped      `json:"skipped,omitempty"`
 	Lines   map[string]int `json:"lines,omitempty"`  // length of each changed file
 	Commit  string         `json:"commit,omitempty"` // what the reviewer reads, if not the checkout
-	Job     string         `json:"job,omitempty"`    // whose work it is, and whose verdict the review feeds
-	Head    string         `json:"head,omitempty"`   // that job's commit
+	Work    *ReviewedWork  `json:"work,omitempty"`   // if it is a job's
+}
+
+// ReviewedWork is what a reviewer is told of a job, whose verdict its review then feeds.
+type ReviewedWork struct {
+	Job      string      `json:"job"`
+	Head     string      `json:"head"`
+	Criteria []Criterion `json:"criteria,omitempty"` // with only their numbers and texts
+	Evidence []string    `json:"evidence,omitempty"` // what our own checks showed
+	Earlier  []string    `json:"earlier,omitempty"`  // what the last review objected to
 }
 
 // Skipped is a file that the reviewer was not shown.
@@ -38,6 +46,7 @@ type Review struct {
 
 	Target  string    `json:"target"`
 	Skipped []Skipped `json:"skipped"`
+	Job     string    `json:"job_id,omitempty"` // whose work it is about
 }
 
 // Finding is one thing that a reviewer objects to.

@@ -53,8 +53,9 @@ type Spec struct {
 
 	// RepoChecks and Setup come from the checkout's .subagy.toml, and run at
 	// the top of the tree.
-	RepoChecks []string `json:"repo_checks,omitempty"`
-	Setup      []string `json:"setup,omitempty"`
+	RepoChecks     []string `json:"repo_checks,omitempty"`
+	Setup          []string `json:"setup,omitempty"`
+	ParallelChecks int      `json:"parallel_checks,omitempty"`
 
 	// Origin is the checkout's commit at dispatch, which its installed
 	// dependencies are taken to match. It is "" in a plain folder.
@@ -106,4 +107,12 @@ func (s *Spec) Revision() (n int) {
 		}
 	}
 	return n
+}
+
+// AmendedAt is the time of the last amendment, or zero.
+func (s *Spec) AmendedAt() time.Time {
+	if len(s.Amendments) == 0 {
+		return time.Time{}
+	}
+	return s.Amendments[len(s.Amendments)-1].At
 }

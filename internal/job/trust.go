@@ -2,6 +2,7 @@ package job
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -85,4 +86,13 @@ func (j *Job) SeeBranch(tip string) {
 		j.Moved = true
 		j.Progress.Verdict, j.Progress.Problems, j.Progress.Accepted, j.Progress.Checks = Unverified, []Flaw{Moved}, false, nil
 	}
+}
+
+// JoinFlaws lists flaws for a person.
+func JoinFlaws(flaws []Flaw) string {
+	words := make([]string, len(flaws))
+	for i, flaw := range flaws {
+		words[i] = string(flaw)
+	}
+	return strings.Join(words, ", ")
 }

@@ -20,6 +20,7 @@ type Receipt struct {
 	Base      *string   `json:"base_sha"`
 	EventsLog string    `json:"events_log"`
 	Resumed   []string  `json:"resumed,omitempty"` // the jobs that had stopped for this one, and are back in line
+	Amended   []string  `json:"amended,omitzero"`  // what `amend` changed
 	Warnings  []string  `json:"warnings"`
 }
 
@@ -123,4 +124,15 @@ type Program struct {
 	Path    string  `json:"path"`
 	Version *string `json:"version"`
 	Found   bool    `json:"found"`
+}
+
+// Accepted is what `accept` prints.
+type Accepted struct {
+	JobID    string          `json:"job_id"`
+	Title    string          `json:"title"`
+	Verdict  job.Verdict     `json:"verdict"`
+	Problems []job.Problem   `json:"problems"`
+	Accepted *job.Acceptance `json:"accepted"`
+	Resumed  []string        `json:"resumed"`
+	Warnings []string        `json:"warnings"`
 }

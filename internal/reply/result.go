@@ -67,10 +67,12 @@ type Result struct {
 	FinishedAt *time.Time  `json:"finished_at"`
 	EventsPath string      `json:"events_path,omitempty"`
 
-	Mode   job.Mode    `json:"-"`
-	Trust  job.Trust   `json:"-"` // of the job, if this is its last round
-	Moved  bool        `json:"-"` // the branch's tip is no longer Head
-	Report *job.Report `json:"-"` // Structured, if it is valid
+	Mode    job.Mode    `json:"-"`
+	Trust   job.Trust   `json:"-"` // of the job, if this is its last round
+	Moved   bool        `json:"-"` // the branch's tip is no longer Head
+	Cleaned bool        `json:"-"`
+	Earlier bool        `json:"-"` // the job has had a round since this one
+	Report  *job.Report `json:"-"` // Structured, if it is valid
 }
 
 // Merge tells how a job's branch stands against the branch it started from.
@@ -112,7 +114,7 @@ func NewResult(j *job.Job, spec *job.Spec, rounds []job.Round) *Result {
 	last := &rounds[len(rounds)-1]
 	answer, judged := &last.Answer, &last.Judgement
 	r := &Result{
-		JobID: j.ID, Kind: j.Kind, Title: j.Title, Agent: j.Agent, Mode: j.Mode, Trust: j.Trust(), Moved: j.Moved,
+		JobID: j.ID, Kind: j.Kind, Title: j.Title, Agent: j.Agent, Mode: j.Mode, Trust: j.Trust(), Moved: j.Moved, Cleaned: j.Cleaned, Earlier: last.Number < j.Round,
 		Accepted: last.Accepted, Amendments: job.OrEmpty(spec.Amendments), Criteria: []job.Criterion{}, Candidates: []Candidate{},
 		State: last.State, Round: last.Number, FinishedAt: job.OrNull(last.FinishedAt),
 		Verdict: job.OrNull(judged.Verdict), Problems: job.OrEmpty(judged.Problems), Failure: last.Failure,

@@ -9,13 +9,14 @@ import (
 
 // gist is what status, list, watch, pending and cancel all say of a job.
 type gist struct {
-	JobID   string       `json:"job_id"`
-	Title   string       `json:"title"`
-	Kind    job.Kind     `json:"kind"`
-	State   job.State    `json:"state"`
-	Round   int          `json:"round"`
-	Verdict *job.Verdict `json:"verdict"`
-	Failure *job.Failure `json:"failure"`
+	JobID    string       `json:"job_id"`
+	Title    string       `json:"title"`
+	Kind     job.Kind     `json:"kind"`
+	State    job.State    `json:"state"`
+	Round    int          `json:"round"`
+	Verdict  *job.Verdict `json:"verdict"`
+	Failure  *job.Failure `json:"failure"`
+	Accepted bool         `json:"accepted"`
 }
 
 // news is what an active job is doing. All of it is null once the job is final.
@@ -32,8 +33,8 @@ type waiting struct {
 	Jobs   []string   `json:"jobs"`
 }
 
-// Listed is a job as `list` prints it.
-type Listed struct {
+// listed is what `list` and `status` share.
+type listed struct {
 	ID string `json:"id"`
 	gist
 	Elapsed   *float64 `json:"elapsed"`
@@ -41,13 +42,23 @@ type Listed struct {
 	Cleaned   bool     `json:"cleaned"`
 }
 
+// ListEntry is a job as `list` prints it.
+type ListEntry struct {
+	listed
+	Landed bool `json:"landed"` // another branch has its work
+}
+
+// NewListEntry describes the job.
+func NewListEntry(j *job.Job, now time.Time) ListEntry { return ListEntry{newListed(j, now), j.Landed} }
+
 // Status is a job as `status` prints it among others.
 type Status struct {
-	Listed
+	listed
 	news
 	LastEventAt *time.Time `json:"last_event_at"`
 	Tokens      *Tokens    `json:"tokens"`
 	Summary     *string    `json:"summary"`
+	Worktree    *string    `json:"worktree"`
 }
 
 // OneStatus is what `status ID` prints.
@@ -93,7 +104,7 @@ const maxStatusSummary, maxPendingSummary = 200, 120
 func gistOf(j *job.Job) gist {
 	g := gist{JobID: j.ID, Title: j.Title, Kind: j.Kind, State: j.State, Round: j.Round}
 	if j.State == job.Done && j.Progress.Verdict != "" {
-		g.Verdict = &j.Progress.Verdict
+		g.Verdict, g.Accepted = &j.Progress.Verdict, j.Progress.Accepted
 	}
 	if !j.State.Active() {
 		g.Failure = FailureOf(j.Progress.Failure)
@@ -122,16 +133,15 @@ func newsOf(j *job.Job) news {
 	return n
 }
 
-// NewListed describes the job.
-func NewListed(j *job.Job, now time.Time) Listed {
-	return Listed{j.ID, gistOf(j), seconds(j, now), j.Harvested, j.Cleaned}
+func newListed(j *job.Job, now time.Time) listed {
+	return listed{j.ID, gistOf(j), seconds(j, now), j.Harvested, j.Cleaned}
 }
 
 // NewStatus describes the job.
 func NewStatus(j *job.Job, now time.Time) Status {
 	return Status{
-		NewListed(j, now), newsOf(j), utc(j.Progress.LastEventAt), tokensOf(j.Progress.Usage),
-		job.OrNull(job.Clip(j.Progress.Summary, maxStatusSummary)),
+		newListed(j, now), newsOf(j), utc(j.Progress.LastEventAt), tokensOf(j.Progress.Usage),
+		job.OrNull(job.Clip(j.Progress.Summary, maxStatusSummary)), job.OrNull(j.Work.Worktree),
 	}
 }
 

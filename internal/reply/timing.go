@@ -39,4 +39,15 @@ type TimingStats struct {
 	Segments        map[job.Segment]Percentiles `json:"segments"`
 	TokensPerSecond Percentiles                 `json:"tokens_per_second"`
 	FallbackRate    *float64                    `json:"fallback_rate"` // of rounds whose models are known
+	Agents          []AgentStats                `json:"agents"`
+}
+
+// AgentStats is how one agent and model fared on the jobs that were judged.
+type AgentStats struct {
+	Agent         string  `json:"agent"`
+	Model         *string `json:"model"`
+	Jobs          int     `json:"jobs"`
+	PassedFirst   float64 `json:"passed_first_time"` // a share of Jobs, as is the next
+	Passed        float64 `json:"passed_in_the_end"`
+	TokensPerPass *int64  `json:"tokens_per_pass"` // all that it spent, failures included, over its passes
 }

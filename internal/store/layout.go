@@ -73,6 +73,9 @@ func (f Folder) Agent() string { return f.join("agent") }
 // Round holds a round's prompts and check logs.
 func (f Folder) Round(n int) string { return f.join(fmt.Sprintf("round-%d", n)) }
 
+// PullRequest is the description of the last landing that this job came first in.
+func (f Folder) PullRequest() string { return f.join("pull-request.md") }
+
 // Ignored holds copies of the small ignored files that a job in place could erase.
 func (f Folder) Ignored() string { return f.join("ignored") }
 

@@ -22,7 +22,7 @@ func (v *View) Cleaned(c []reply.Cleaned, many bool) error {
 			if one.Kept != "" {
 				p.cleaned(yellow.of("! "), one, ids, "kept: "+one.Kept)
 			} else {
-				p.cleaned(tick(true), one, ids, removed(one))
+				p.cleaned(dim.of("- "), one, ids, removed(one))
 			}
 		}
 	})

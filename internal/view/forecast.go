@@ -26,15 +26,18 @@ func (v *View) Forecast(f *reply.Forecast) error {
 		target := cmp.Or(branchName(f.Target), "HEAD")
 		p.heading("Order to merge into " + target)
 		for i, id := range f.Order {
-			mark := tick(!slices.Contains(f.NeedSync, id))
+			mark := plain.of("")
+			if slices.Contains(f.NeedSync, id) {
+				mark = yellow.of("  (needs a sync)")
+			}
 			number := padLeft(fmt.Sprint(i+1), len(fmt.Sprint(len(f.Order))))
-			p.line(dim.of("  "+number+". "), mark, bold.of(ids.of(id)), plain.of("  "+Clean(f.Titles[id])))
+			p.line(dim.of("  "+number+". "), bold.of(ids.of(id)), mark, plain.of("  "+Clean(f.Titles[id])))
 		}
 		p.clashes(f.Conflicts, ids, target)
 		if c := f.Combined; c != nil {
 			p.heading("Merged together: " + job.Few(ids.all(c.Jobs)))
 			p.line(indented(badge(job.Done, c.Verdict)))
-			p.checks("Checks on them together", c.Checks)
+			p.combined(c)
 		}
 		p.merges(f, ids)
 	})
@@ -52,7 +55,7 @@ func (p *page) clashes(clashes []reply.Clash, ids shortIDs, target string) {
 		if len(sides) == 1 {
 			sides = append(sides, target)
 		}
-		p.hang(indented(tick(false)), plain.of(join(": ", strings.Join(sides, " and "), Clean(job.Few(clash.Files)))))
+		p.hang(yellow.of("  ! "), plain.of(join(": ", strings.Join(sides, " and "), Clean(job.Few(clash.Files)))))
 	}
 }
 

@@ -29,6 +29,9 @@ func (v *View) Status(j *job.Job) error {
 		p.field("Finished", ago(j.FinishedAt, p.now))
 		p.field("Tokens", tokenDetail(j.Progress.Usage))
 		p.path("Branch", j.Work.Branch)
+		if !j.Cleaned {
+			p.path("Worktree", j.Work.Worktree)
+		}
 		if len(j.Progress.Checks) > 0 {
 			p.heading("Checks")
 		}
@@ -81,7 +84,7 @@ func (v *View) standings(jobs []*job.Job) error {
 func (v *View) List(jobs []*job.Job) error {
 	if v.opts.JSON {
 		now := v.opts.Now()
-		return jsonArray(v, jobs, func(j *job.Job) reply.Listed { return reply.NewListed(j, now) })
+		return jsonArray(v, jobs, func(j *job.Job) reply.ListEntry { return reply.NewListEntry(j, now) })
 	}
 	return v.jobsPage(jobs, "No jobs to list.", func(p *page, ids shortIDs) {
 		newJobTable(p, jobs, ids, true).all(jobs)

@@ -143,7 +143,7 @@ func stepsFor(jobs []*job.Job, ids shortIDs) []step {
 		if !j.Harvested && unread == nil {
 			unread = j
 		}
-		if !j.Harvested && j.Trust() >= job.Succeeded && j.Mode == job.InWorktree {
+		if !j.Harvested && j.Trust() == job.MayLand && j.Mode == job.InWorktree {
 			mergeable++
 		}
 	}
@@ -151,7 +151,7 @@ func stepsFor(jobs []*job.Job, ids shortIDs) []step {
 		steps = append(steps, resultStep(ids.of(j.ID)))
 	}
 	if mergeable > 1 {
-		steps = append(steps, step{"Plan the merges", "sub-agy forecast"})
+		steps = append(steps, landStep(""))
 	}
 	if slices.ContainsFunc(jobs, func(j *job.Job) bool { return j.State.Active() }) {
 		steps = append(steps, step{"Watch progress", "sub-agy watch"})

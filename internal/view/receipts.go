@@ -1,8 +1,10 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"subagy/internal/job"
@@ -60,6 +62,10 @@ func (p *page) receipt(r reply.Receipt, ids shortIDs) {
 	} else if position := orZero(r.Position); position > 0 {
 		p.field("Now", inLine(position))
 	}
+	if r.Amended != nil {
+		p.field("Amended", cmp.Or(strings.Join(r.Amended, ", "), "nothing"))
+	}
+	p.resumed(r.Resumed)
 	p.path("Branch", orZero(r.Branch))
 	p.warnings(r.Warnings)
 }
@@ -69,13 +75,13 @@ func (v *View) DryRuns(d []reply.DryRun, many bool) error {
 	d = slices.Clone(d)
 	for i := range d {
 		plan := &d[i].Plan
-		for _, list := range []*[]string{&d[i].Warnings, &plan.Scope, &plan.Acceptance, &plan.Constraints, &plan.Checks, &plan.Proof, &plan.After} {
+		for _, list := range []*[]string{&d[i].Warnings, &d[i].RepoChecks, &plan.Scope, &plan.Acceptance, &plan.Constraints, &plan.Checks, &plan.Proof, &plan.After} {
 			*list = job.OrEmpty(*list)
 		}
 	}
 	return v.show(oneOrMany(d, many), func(p *page) {
 		for _, one := range d {
-			p.plan(one.Plan)
+			p.plan(one.Plan, one.RepoChecks)
 			p.gap()
 			p.warnings(one.Warnings)
 		}
@@ -84,18 +90,28 @@ func (v *View) DryRuns(d []reply.DryRun, many bool) error {
 	})
 }
 
-func (p *page) plan(plan job.Plan) {
+func (p *page) plan(plan job.Plan, repoChecks []string) {
 	p.heading(Clean(plan.Title))
 	p.field("Agent", plan.Agent)
 	p.field("Model", plan.Model)
 	p.field("Effort", plan.Effort)
 	p.field("Timeout", plan.Timeout)
-	p.list(dim.of("After"), plan.After)
+	p.field("Reviewer", plan.Reviewer)
+	p.field("Escalate", strings.Join(plan.Escalate, ", "))
+	if plan.BestOf > 1 {
+		p.field("Best of", strconv.Itoa(plan.BestOf))
+	}
+	p.list(dim.of("After"), slices.Concat(plan.After, plan.DependsOn))
 	p.list(dim.of("Scope"), plan.Scope)
 	p.list(dim.of("Acceptance"), plan.Acceptance)
 	p.list(dim.of("Constraints"), plan.Constraints)
 	p.list(dim.of("Checks"), plan.Checks)
+	p.list(dim.of("The repository's checks"), repoChecks)
 	p.list(dim.of("Proof"), plan.Proof)
+	if plan.NoProof {
+		p.field("Proof", "none")
+	}
+	p.list(dim.of("Changes tests"), plan.ChangesTests)
 	p.gap()
 	p.quote(2, plain.of(join("\n\n", strings.TrimSpace(plan.Context), plan.Body)))
 }

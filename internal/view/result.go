@@ -17,7 +17,7 @@ func (v *View) Result(r *reply.Result) error {
 	return v.show(resultOf(r), func(p *page) {
 		p.outcome(r)
 		switch {
-		case r.Review != nil:
+		case r.Kind.Reviews() && r.Review != nil:
 			p.review(r)
 		case r.Mode == job.ReadOnly:
 			p.gap()
@@ -26,6 +26,10 @@ func (v *View) Result(r *reply.Result) error {
 			p.asked(r)
 			p.changes(r)
 			p.checks(ourChecks, r.Checks)
+			if r.Review != nil {
+				p.review(r)
+			}
+			p.candidates(r.Candidates)
 			p.claims(r)
 		}
 		p.rounds(r)
@@ -41,7 +45,7 @@ func (v *View) Answer(r *reply.Result, streamed bool) error {
 	}
 	answer := strings.TrimRight(cleanText(r.Response), " \t\n")
 	var err error
-	if r.Review != nil {
+	if r.Kind.Reviews() && r.Review != nil {
 		err = v.print(v.out, func(p *page) { p.review(r) })
 	} else if !streamed && answer != "" {
 		err = v.print(v.out, func(p *page) { p.put(plain.of(answer + "\n")) })
@@ -69,7 +73,15 @@ func (p *page) outcome(r *reply.Result) {
 	if orZero(r.Verdict) == job.Pass {
 		p.text(plain.of(count(len(r.Checks), "check") + " passed, and sub-agy found no problem."))
 	}
-	for _, problem := range r.Problems {
+	p.problems(r.Problems)
+	p.decisions(r)
+	for _, note := range r.Notes {
+		p.hang(dim.of("- "), plain.of(note))
+	}
+}
+
+func (p *page) problems(problems []job.Problem) {
+	for _, problem := range problems {
 		mark := yellow.of("? ")
 		if problem.Kind.Fails() {
 			mark = tick(false)
@@ -77,8 +89,17 @@ func (p *page) outcome(r *reply.Result) {
 		p.hang(mark, plain.of(join(": ", spoken(problem.Kind), problem.Detail)))
 		p.hang(plain.of("  "), dim.of(problem.Hint))
 	}
-	for _, note := range r.Notes {
-		p.hang(dim.of("- "), plain.of(note))
+}
+
+// decisions prints what a person has accepted and amended.
+func (p *page) decisions(r *reply.Result) {
+	if a := r.Accepted; a != nil {
+		p.hang(cyan.of("+ "), plain.of(join(": ", "You accepted commit "+shortSHA(a.Head), a.Reason)))
+	}
+	for _, a := range r.Amendments {
+		if len(a.Changed) > 0 {
+			p.hang(dim.of("- "), plain.of("Amended "+ago(a.At, p.now)+": "+strings.Join(a.Changed, ", ")))
+		}
 	}
 }
 
@@ -128,12 +149,15 @@ func (p *page) rounds(r *reply.Result) {
 	if len(r.Rounds) > 1 {
 		p.heading("Rounds")
 		for _, round := range r.Rounds {
-			lead := fmt.Sprintf("  %d  %-8s  ", round.Number, round.Cause)
-			p.line(plain.of(lead), badge(round.State, orZero(round.Verdict)))
+			lead := fmt.Sprintf("  %d  %-10s  ", round.Number, round.Cause)
+			p.line(plain.of(lead), badge(round.State, orZero(round.Verdict)), dim.of(strings.TrimRight("  "+orZero(round.Agent), " ")))
 		}
 		p.gap()
 	}
 	p.hang(dim.of("Tokens: "), dim.of(tokenDetail(r.Usage)))
+	if r.Worktree != nil && !r.Cleaned {
+		p.whole(dim.of("Worktree: "), plain.of(*r.Worktree))
+	}
 	if r.EventsPath != "" {
 		p.whole(dim.of("Events: "), plain.of(r.EventsPath))
 	}

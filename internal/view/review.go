@@ -13,10 +13,14 @@ import (
 // review prints the reviewer's findings as its own words, worst first.
 func (p *page) review(r *reply.Result) {
 	review := r.Review
-	p.heading(join(" of ", "Review by "+cmp.Or(r.Agent, "the agent"), review.Target) + ", in its own words")
+	if r.Kind.Reviews() {
+		p.heading(join(" of ", "Review by "+cmp.Or(r.Agent, "the agent"), review.Target) + ", in its own words")
+	} else {
+		p.heading("The review, in the reviewer's own words")
+	}
 	verdict := yellow.of("! " + strings.ReplaceAll(review.Verdict, "-", " "))
 	if review.Verdict == job.Approve {
-		verdict = green.of("✓ approve")
+		verdict = green.of("approve")
 	}
 	p.line(verdict, plain.of(", "+count(len(review.Findings), "finding")))
 	p.quote(0, plain.of(review.Summary))
@@ -32,6 +36,7 @@ func (p *page) review(r *reply.Result) {
 		}
 		p.finding(i+1, f)
 	}
+	p.criteria(review.Criteria)
 	if len(review.NextSteps) > 0 {
 		p.heading("It suggests")
 	}

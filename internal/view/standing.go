@@ -36,7 +36,17 @@ func badge(state job.State, verdict job.Verdict) span {
 	return dim.of("- " + string(state))
 }
 
-func badgeOf(j *job.Job) span { return badge(j.State, j.Progress.Verdict) }
+var acceptedBadge = cyan.of("+ accepted")
+
+func badgeOf(j *job.Job) span {
+	switch {
+	case j.Landed:
+		return dim.of("→ landed")
+	case j.State == job.Done && j.Progress.Accepted:
+		return acceptedBadge
+	}
+	return badge(j.State, j.Progress.Verdict)
+}
 
 func tick(passed bool) span {
 	if passed {

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"slices"
 
 	"subagy/internal/job"
@@ -17,6 +16,8 @@ func syncStep(id string) step   { return step{"Resolve conflicts", "sub-agy sync
 
 func verifyStep(id string) step { return step{"Judge it again", "sub-agy verify " + id} }
 
+func landStep(id string) step { return step{"Take it in", join(" ", "sub-agy land", id)} }
+
 func feedbackStep(purpose, id string) step {
 	return step{purpose, "sub-agy feedback " + id + ` "MESSAGE"`}
 }
@@ -25,39 +26,42 @@ func followSteps(id string) []step {
 	return []step{{"Follow along", "sub-agy tail " + id}, watchStep(id)}
 }
 
-// stepsAfter suggests what to do about a result. It offers a merge only for
-// finished work on a branch of its own that did not fail and would go in cleanly.
+// stepsAfter suggests what to do about a result. It offers to land only what may.
 func stepsAfter(r *reply.Result) []step {
-	id, merge, verdict := alone.of(r.JobID), orZero(r.Merge), orZero(r.Verdict)
+	id, merge := alone.of(r.JobID), orZero(r.Merge)
+	has := func(flaw job.Flaw) bool {
+		return slices.ContainsFunc(r.Problems, func(p job.Problem) bool { return p.Kind == flaw })
+	}
 	var steps []step
 	if r.FileCount > 0 {
 		steps = append(steps, step{"See the changes", "sub-agy diff " + id})
 	}
 	switch {
+	case r.Failure != nil && r.Failure.Cause != "":
+		return []step{resultStep(alone.of(r.Failure.Cause))}
 	case r.State != job.Done:
 		return append(steps, step{"Read the log", "sub-agy tail " + id}, retryStep(id))
+	case r.Kind.Reviews() && r.Review != nil && r.Review.Job != "":
+		return []step{resultStep(alone.of(r.Review.Job)), feedbackStep("Tell its agent", alone.of(r.Review.Job))}
 	case r.Mode == job.ReadOnly:
 		return []step{feedbackStep("Follow up", id)}
-	case r.Mode != job.InWorktree || r.Branch == nil || r.FileCount == 0:
+	case r.Kind == job.KindVerify:
+		return steps
+	case r.Moved:
+		return append(steps, verifyStep(id))
+	case r.Branch == nil || r.FileCount == 0 || r.Earlier:
 	case merge.Merged:
 		return []step{{"Tidy up", "sub-agy cleanup " + id}}
 	case r.Merge != nil && !merge.Clean:
 		steps = append(steps, syncStep(id))
-	case verdict == job.Pass:
-		steps = append(steps, step{"Merge", mergeCommand(r)})
-	case verdict == job.Unverified && !slices.ContainsFunc(r.Problems, isBlocked):
-		steps = append(steps, step{"Merge if satisfied", mergeCommand(r)})
+	case r.Trust == job.MayLand:
+		steps = append(steps, landStep(id))
+	case has(job.OutOfScope):
+		steps = append(steps, step{"Widen the scope", "sub-agy amend " + id + " --scope PATTERN..."})
+	case has(job.CheckFailed) || has(job.CannotCheck) || has(job.NoChecks):
+		steps = append(steps, step{"Change the checks", "sub-agy amend " + id + ` --check "COMMAND"`})
+	case r.Trust >= job.MayBuildOn:
+		steps = append(steps, step{"Accept, if satisfied", "sub-agy accept " + id + ` "REASON"`})
 	}
 	return append(steps, feedbackStep("Send feedback", id))
-}
-
-func isBlocked(p job.Problem) bool { return p.Kind == job.Blocked }
-
-// mergeCommand names the commit itself when nothing is known of the branch,
-// which may have moved on since this round or been deleted.
-func mergeCommand(r *reply.Result) string {
-	if r.Merge == nil || r.Moved {
-		return "git merge " + cmp.Or(shortSHA(orZero(r.Head)), *r.Branch)
-	}
-	return "git merge " + *r.Branch
 }

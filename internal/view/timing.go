@@ -125,6 +125,7 @@ func (v *View) TimingStats(s *reply.TimingStats) error {
 		if s.TotalMS.P99 == nil {
 			p.text(dim.of("P95 needs 20 samples, and P99 needs 100."))
 		}
+		p.agentStats(s.Agents)
 	})
 }
 

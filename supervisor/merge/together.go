@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"subagy/acceptance"
 	"subagy/internal/config"
@@ -71,5 +72,6 @@ func (m Merger) freshLogs(p *worktree.Checkout, owner string) string {
 			os.RemoveAll(filepath.Join(dir, entry.Name()))
 		}
 	}
-	return filepath.Join(dir, owner)
+	earlier, _ = os.ReadDir(filepath.Join(dir, owner))
+	return filepath.Join(dir, owner, strconv.Itoa(len(earlier)+1))
 }

@@ -92,7 +92,7 @@ func (h History) Next(spec *job.Spec) job.Cause {
 	switch {
 	case r.Revision < spec.Revision():
 		return job.CauseAmend
-	case !r.Judgement.Repairable:
+	case !r.Judgement.Repairable || r.Accepted != nil:
 		return ""
 	case r.Attempts == 0 && r.Cause == job.CauseSync: // the agent has yet to have its turn
 		return job.CauseRepair
@@ -160,6 +160,34 @@ func (h History) LastWord() job.Answer {
 		}
 	}
 	return job.Answer{}
+}
+
+// Acceptance returns the word that a person gave on the current commit, unless more has been asked of the job since.
+func (h History) Acceptance() *job.Acceptance {
+	now := h.current()
+	for _, r := range slices.Backward(h) {
+		if r.Head != now.Head || r.Revision != now.Revision {
+			break
+		}
+		if r.Accepted != nil || r.Message != "" {
+			return r.Accepted
+		}
+	}
+	return nil
+}
+
+// LastReview returns the latest review of the job's work, or nil. It is current
+// if the task is the same, and neither the agent nor a person has changed the work since.
+func (h History) LastReview() (review *job.Review, current bool) {
+	current = true
+	for i, r := range slices.Backward(h) {
+		if r.Review != nil {
+			return r.Review, current && r.Revision == h.current().Revision
+		}
+		byHand := i > 0 && cmp.Or(r.Start, r.Head) != h[i-1].Head
+		current = current && !byHand && (r.Attempts == 0 || r.Head == r.Start)
+	}
+	return nil, false
 }
 
 // Usage is all the tokens that the job has cost.

@@ -24,7 +24,7 @@ func (r *runner) judge(ctx context.Context, saved workspace.Saved) (err error) {
 	}
 	for amended := true; amended; {
 		r.guard.Release()
-		r.round.Judgement = job.Judgement{}
+		r.round.Judgement, r.round.Review = job.Judgement{}, nil
 		if r.round.Revision == r.spec.Revision() { // otherwise the agent has a new task first
 			if err := r.gather(ctx, saved); err != nil {
 				return err
@@ -39,6 +39,7 @@ func (r *runner) judge(ctx context.Context, saved workspace.Saved) (err error) {
 	}
 	if r.round.Judgement.Verdict != "" {
 		r.tracker.Inherit(ctx, r.job, r.round)
+		r.round.Accepted = r.history().Acceptance()
 	}
 	return nil
 }
@@ -66,8 +67,10 @@ func (r *runner) gather(ctx context.Context, saved workspace.Saved) error {
 			Kind: job.LostEdits, ForUser: true, Detail: "it undid your uncommitted work in " + job.Few(lost.Paths), Hint: "To bring that back: " + lost.Restore,
 		})
 	}
-	round.Carries, err = r.carried(ctx, tree.Files.Repo)
-	return err
+	if round.Carries, err = r.carried(ctx, tree.Files.Repo); err != nil {
+		return err
+	}
+	return r.addReview(ctx, tree.Project)
 }
 
 // newCase is what the checks can know before the agent has finished.

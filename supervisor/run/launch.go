@@ -40,7 +40,7 @@ type Launch struct {
 // line. The caller holds their locks until Start, and must call Release.
 func Reserve(home store.Home, j *job.Job, needsSlot bool) (*Launch, error) {
 	l := &Launch{Job: j, home: home}
-	j.Owner, j.Place = proc.NewToken(), ""
+	j.Owner, j.Place, j.Work.Amendable = proc.NewToken(), "", true
 	j.Progress = job.Progress{Phase: job.AwaitingSlot, Usage: j.Progress.Usage}
 	var err error
 	l.alive, err = proc.Acquire(home.Alive(j.Owner))

@@ -22,12 +22,15 @@ func (r *runner) review(ctx context.Context, s *agent.Session, brief agent.Brief
 		if target.Parts > 1 {
 			s.Conversation = job.Conversation{}
 		}
-		brief.Invalid, brief.Review = "", &agent.ReviewPart{Target: target.Target, Number: n, Of: target.Parts, Text: text, Skipped: review.Mentioned(target.Skipped)}
+		brief.Invalid, brief.Review = "", &agent.ReviewPart{Target: target.Target, Number: n, Of: target.Parts, Text: text, Skipped: review.Mentioned(target.Skipped), Work: target.Work}
 		for {
 			if err := s.Ask(ctx, brief, schemas.Review.JSON()); err != nil {
 				return nil, err
 			}
 			answer, err := review.Read(s.Answer.Structured)
+			if err == nil && !r.job.Kind.Reviews() { // a verdict rests on it
+				err = review.Unanswered(answer, target.Work.Criteria)
+			}
 			if err == nil {
 				answers = append(answers, answer)
 				break

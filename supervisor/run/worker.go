@@ -29,6 +29,10 @@ func (r *runner) askWorker(ctx context.Context) error {
 		session.RetryTimeouts, session.QuotaWait = true, r.Config.QuotaWait
 	}
 
+	if len(r.past) > 0 && r.past[len(r.past)-1].FinishedAt.Before(r.spec.AmendedAt()) { // while it had no supervisor
+		session.Conversation.Briefed = false
+	}
+
 	brief := r.brief(session)
 	switch {
 	case r.spec.Review != nil:
@@ -54,7 +58,7 @@ func (r *runner) brief(s *agent.Session) agent.Brief {
 		Root: s.Request.Root, Dir: s.Request.Dir, Confined: r.Config.Sandbox, NoSchema: r.spec.NoSchema,
 	}
 	if r.history().Brief(&b); work.Merging != "" || b.Resumed {
-		b.Conflicts = work.Conflicts
+		b.Conflicts, b.OtherSide = work.Conflicts, work.OtherSide
 	}
 	return b
 }

@@ -57,11 +57,7 @@ func doubtAbout(need job.Needed, rounds []job.Round) (doubt job.Problem, inDoubt
 		if trust == job.Succeeded {
 			doubt.Kind = job.Unproven
 		}
-		var flaws []string
-		for _, flaw := range round.Judgement.Flaws() {
-			flaws = append(flaws, string(flaw))
-		}
-		doubt.Detail = fmt.Sprintf("it carries commit %.12s of job %s, which is %s (%s)", need.Head, need.ID, round.Judgement.Verdict, strings.Join(flaws, ", "))
+		doubt.Detail = fmt.Sprintf("it carries commit %.12s of job %s, which is %s (%s)", need.Head, need.ID, round.Judgement.Verdict, job.JoinFlaws(round.Judgement.Flaws()))
 		return doubt, trust < job.MayLand
 	}
 	return doubt, true

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"os"
+	"slices"
 	"time"
 
+	"subagy/acceptance/review"
 	"subagy/internal/job"
 	"subagy/internal/journal"
 	"subagy/internal/reply"
+	"subagy/internal/store"
 	"subagy/supervisor/workspace"
 )
 
@@ -87,5 +91,24 @@ func (t *Tracker) Revise(ctx context.Context, id string, change func(*job.Job, *
 // Spread lets the verdicts that depend on a job follow from the round that has just ended it.
 // The caller must hold no job's guard.
 func (t *Tracker) Spread(ctx context.Context, j *job.Job, spec *job.Spec, last *job.Round) error {
-	return t.PassOn(ctx, j.ID)
+	if spec.Review == nil || spec.Review.Work == nil || last.Review == nil {
+		return t.PassOn(ctx, j.ID)
+	}
+	work := spec.Review.Work
+	err := t.Revise(ctx, work.Job, func(reviewed *job.Job, round *job.Round) (bool, error) {
+		asked, err := t.Store.Spec(work.Job)
+		if err != nil || reviewed.State != job.Done || round.Head != work.Head || !slices.Equal(work.Criteria, review.Criteria(asked.Plan)) {
+			return false, err // the job has moved on
+		}
+		if !review.Complete(last.Review, work.Criteria) && round.Review != nil && review.Reaches(last.Review, "high") == 0 {
+			return false, nil // it adds nothing, and cannot overrule the review that is there
+		}
+		round.Review = last.Review
+		review.Apply(&round.Judgement, last.Review, work.Job, work.Criteria, asked.Reviewer.Agent != "")
+		return true, nil
+	})
+	if errors.Is(err, store.ErrNoJob) {
+		return nil
+	}
+	return err
 }

@@ -132,6 +132,13 @@ func (t *Tracker) Await(ctx context.Context, jobs []*job.Job, enough func() bool
 	return nil
 }
 
+// Current returns a copy of a stored job, held against the tip of its branch.
+func (t *Tracker) Current(ctx context.Context, stored *job.Job) *job.Job {
+	j := *stored
+	t.seeBranches(ctx, &j)
+	return &j
+}
+
 // seeBranches holds each finished job against the tip of its branch.
 func (t *Tracker) seeBranches(ctx context.Context, jobs ...*job.Job) {
 	byProject := map[string][]*job.Job{}

@@ -1,0 +1,69 @@
+package view
+
+import (
+	"fmt"
+
+	"subagy/internal/job"
+	"subagy/internal/reply"
+)
+
+// Landing prints the commits that `land` made, or why it moved nothing.
+func (v *View) Landing(l *reply.Landing) error {
+	return v.show(l, func(p *page) {
+		switch {
+		case l.Refused != nil:
+			p.heading("Nothing has landed")
+			p.held(*l.Refused)
+		case len(l.Jobs) == 0:
+			p.text(plain.of("No job is waiting to land."))
+		case l.DryRun:
+			p.heading(fmt.Sprintf("%s would land on %s", count(len(l.Jobs), "job"), Clean(l.Branch)))
+		default:
+			p.heading(fmt.Sprintf("%s landed on %s", count(len(l.Jobs), "job"), Clean(l.Branch)))
+		}
+		for _, one := range l.Jobs {
+			if l.OK {
+				p.line(dim.of("  "+shortSHA(one.Commit)+"  "), bold.of(alone.of(one.JobID)), plain.of("  "+one.Title))
+			}
+		}
+		p.combined(l.Combined)
+		if len(l.Skipped) > 0 {
+			p.heading("Left out")
+		}
+		for _, skipped := range l.Skipped {
+			p.held(skipped)
+		}
+		if l.Head != nil {
+			p.next(step{"Push", l.Commands[0]}, step{"Open a pull request", l.Commands[1]}, step{"Tidy up", "sub-agy cleanup --merged --delete-branch"})
+		}
+	})
+}
+
+func (p *page) held(h reply.Held) {
+	p.hang(plain.of("  "), plain.of(join(": ", alone.of(orZero(h.JobID)), h.Reason)))
+	p.whole(dim.of("    Next: "), cyan.of(h.Next))
+}
+
+// combined prints how several jobs fared together, if they were checked.
+func (p *page) combined(c *reply.Combined) {
+	if c == nil {
+		return
+	}
+	p.checks("Checks on them together", c.Checks)
+	p.problems(c.Problems)
+}
+
+// Accepted prints what a person has given their word on.
+func (v *View) Accepted(a *reply.Accepted) error {
+	return v.show(a, func(p *page) {
+		p.headline(acceptedBadge, a.Title, a.JobID, "commit "+shortSHA(a.Accepted.Head))
+		p.gap()
+		p.problems(a.Problems)
+		p.resumed(a.Resumed)
+		p.warnings(a.Warnings)
+		p.next(landStep(""))
+	})
+}
+
+// resumed names the jobs that had stopped for another, and are back in line.
+func (p *page) resumed(ids []string) { p.field("Resumed", job.Few(alone.all(ids))) }
