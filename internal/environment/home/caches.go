@@ -18,6 +18,7 @@ type cache struct {
 	name  string
 	copy  string // files that are rewritten in place, such as indexes
 	whole string // folders that get one link each, since tools copy from them or refuse a linked file
+	unit  string // folders that are seeded and removed all at once, since a tool would not notice a missing file
 	skip  string
 }
 
@@ -43,7 +44,7 @@ var caches = []cache{
 	{tool: "cargo", name: ".cargo/bin"},
 
 	{tool: "python", name: ".cache/pip", skip: "selfcheck"},
-	{tool: "python", name: ".cache/uv", whole: "{archive-*/*,sdists-*/**/src}", skip: "{builds-*,environments-*,interpreter-*,git-*,.tmp*}"},
+	{tool: "python", name: ".cache/uv", unit: "archive-*/*", skip: "{sdists-*/**/src,builds-*,environments-*,interpreter-*,git-*,.*,*/.git,CACHEDIR.TAG}"},
 	{tool: "python", name: ".cache/pypoetry/artifacts"},
 	{tool: "python", name: ".cache/pypoetry/cache", copy: "**"},
 
@@ -59,8 +60,10 @@ var caches = []cache{
 	{name: ".cache/selenium", copy: "*.json", whole: "*/*/*"},
 }
 
-// locks are never seeded.
-const locks = "**/{*.lock,*.lck,*.partial,*.part,*.tmp}"
+// isLock also picks out files that are still being written. Neither kind is seeded.
+func isLock(name string) bool {
+	return slices.Contains([]string{".lock", ".lck", ".partial", ".part", ".tmp"}, path.Ext(name))
+}
 
 func matches(pattern, name string) bool {
 	return pattern != "" && doublestar.MatchUnvalidated(pattern, name)

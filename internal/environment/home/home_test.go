@@ -83,6 +83,18 @@ func TestOnlyTheCachesOfTheProjectsToolsAreSeeded(t *testing.T) {
 	}
 }
 
+func TestWhatTheUserPrunesLeavesNoBrokenLink(t *testing.T) {
+	f := newFixture(t, `put repo/pyproject.toml; put ~/.cache/uv/archive-v0/a/pkg/a.lock; put ~/.cache/pip/http/a/b`)
+	const show = `cd; find .cache -type l | sort; ls .cache/uv/archive-v0`
+	if got := f.checks(`put ~/.cache/uv/archive-v0/own/a; ` + show); got != ".cache/pip/http/a/b .cache/uv/archive-v0/a/pkg/a.lock a own" {
+		t.Errorf("the home has %s", got)
+	}
+	f.sh(nil, `rm -r ~/.cache; put repo/uv.lock`)
+	if got := f.checks(show); got != "own" {
+		t.Errorf("it is left with %s", got)
+	}
+}
+
 func TestALinkLeftInAHomeLeadsNoWriteOutOfIt(t *testing.T) {
 	f := newFixture(t, `put repo/go.mod; put ~/build/aa/one-d; put ~/.npmrc fund=false; put ~/.config/go/env GOFLAGS=-v; put ~/.pyenv/a; put outside/kept mine`)
 	f.checks(`out=$PWD/outside; cd; rm -rf .npmrc .config .cache .pyenv; ln -s $out/kept .npmrc; for name in .config .cache .pyenv; do ln -s $out $name; done`)

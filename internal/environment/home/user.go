@@ -112,6 +112,9 @@ func NewUser(env proc.Env) User {
 			u.moved[name] = filepath.Join(u.Home, usual)
 		}
 	}
+	if runtime.GOOS == "linux" && os.Getuid() == 0 && env.Get("XDG_CACHE_HOME") == "" {
+		u.moved[".cache/yarn"] = rootsYarnCache
+	}
 	var goEnv proc.Env
 	for _, l := range locations {
 		value := cmp.Or(env.Get(l.variable), goEnv.Get(l.variable))

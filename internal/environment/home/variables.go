@@ -58,7 +58,10 @@ func (h *Home) toolVariables() (env []string) {
 	if slices.Contains(h.tools, "conda") { // it reads from all of these, and writes to the first
 		env = append(env, "CONDA_PKGS_DIRS="+strings.Join(append([]string{filepath.Join(h.Dir, ".conda/pkgs")}, user.condaCaches()...), ","))
 	}
-	return append(env, h.swiftVariables()...)
+	if slices.Contains(h.tools, "yarn") && os.Getuid() == 0 { // see rootsYarnCache
+		env = append(env, "XDG_CACHE_HOME="+filepath.Join(h.Dir, ".cache"))
+	}
+	return slices.Concat(env, h.pyenvVariables(), h.swiftVariables())
 }
 
 // registryCredentials are the variables in which package managers look for a registry's credentials.
