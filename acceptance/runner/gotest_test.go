@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"regexp"
 	"strings"
 	"testing"
 )
@@ -51,15 +50,11 @@ func TestGo(t *testing.T) {
 
 func TestGoPrintsWhatItWouldWithoutHooks(t *testing.T) {
 	p := goProject(t)
-	times := regexp.MustCompile(`\d+\.\d+s|"Time":"[^"]*"|"Elapsed":[\d.]+`)
 	for _, command := range []string{
 		"go test -count=1 -skip Nested ./...", "go test -skip Nested -v", "go test -count=1 -json ./sub",
 		"go test -count=1 -run None ./... | grep ok", "go test -list . ./sub", "go test -count=1 -exec env ./sub", "go env GOFLAGS", "go nonsense",
 	} {
-		with, bare := p.run(command), p.bare(command)
-		if with.exit != bare.exit || times.ReplaceAllString(with.output, "") != times.ReplaceAllString(bare.output, "") {
-			t.Errorf("%s: exit code %d with\n%s\nwant %d with\n%s", command, with.exit, with.output, bare.exit, bare.output)
-		}
+		p.expectSameOutput(command)
 	}
 }
 

@@ -12,12 +12,16 @@ import (
 	"strings"
 )
 
-//go:embed hooks
+//go:embed hooks/*.sh hooks/*.awk hooks/*.py hooks/*.cjs
 var hookFiles embed.FS
+
+// shimFolder holds a folder for each shim. Its name cannot be imported, since the hooks are on PYTHONPATH.
+const shimFolder = "on-path"
 
 // shims maps each program that is wrapped on PATH to its script.
 var shims = map[string]string{
-	"go": "go.sh",
+	"go": "go.sh", "cargo": "cargo.sh", "node": "node.sh", "bun": "bun.sh",
+	"python": "python.sh", "python3": "python.sh", "pytest": "python.sh",
 }
 
 // Hooks is a folder of installed hooks.
@@ -54,7 +58,7 @@ func Install(parent string) (Hooks, error) {
 		return hooks, nil
 	}
 	for program, script := range shims {
-		files[filepath.Join("bin", program, program)] = files[script]
+		files[filepath.Join(shimFolder, program, program)] = files[script]
 	}
 	// A rename that loses to another process's has the same outcome.
 	if err := writeFolder(hooks.Dir, files); err != nil && !exists(hooks.Dir) {

@@ -21,12 +21,12 @@ type Command struct {
 
 // Narrow returns the command that runs some of a record's tests again in tree,
 // which need not be the one it was recorded in. A key with no Name stands for
-// its whole Suite. The command may run more tests than those, and it runs none
-// of the steps that came before the runner, such as a build. Confirm from its
+// its whole Suite. The command may run other tests too, or report them as
+// skipped. It runs none of the steps that came before the runner, such as a build. Confirm from its
 // record that the tests ran: a filter that matches nothing is no error.
 func (h Hooks) Narrow(tree string, record Record, tests []Key) (command Command, ok bool) {
 	narrow := adapters[record.Runner].narrow
-	if narrow == nil || len(tests) == 0 || len(record.Argv) == 0 {
+	if narrow == nil || len(tests) == 0 || len(record.Argv) == 0 || slices.ContainsFunc(tests, func(test Key) bool { return test.Suite == "" }) {
 		return command, false
 	}
 	paths := strings.NewReplacer(treeMark, tree, hooksMark, h.Dir)
@@ -127,8 +127,8 @@ func parseOptions(args []string, takesValue func(name string) bool) (options []o
 			name = strings.TrimPrefix(flag[1:], "-")
 			if name == "" {
 				name = flag
-			} else if !hasValue && takesValue(name) {
-				count = min(2, len(args))
+			} else if !hasValue && len(args) > 1 && !strings.HasPrefix(args[1], "-") && takesValue(name) {
+				count = 2
 			}
 		}
 		options, args = append(options, option{name, args[:count]}), args[count:]

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -145,4 +146,14 @@ func (p *project) narrowed(got outcome, names ...string) string {
 		p.Fatalf("cannot narrow %q", record.Argv)
 	}
 	return command.Shell()
+}
+
+// expectSameOutput checks that the hooks change neither a command's output, but for times, nor its exit code.
+func (p *project) expectSameOutput(command string) {
+	p.Helper()
+	times := regexp.MustCompile(`\d+\.\d+m?s|0x[0-9a-f]+|"Time":"[^"]*"|("Elapsed":|duration_ms:? )[\d.]+`)
+	with, bare := p.run(command), p.bare(command)
+	if with.exit != bare.exit || times.ReplaceAllString(with.output, "") != times.ReplaceAllString(bare.output, "") {
+		p.Errorf("%s: exit code %d with\n%s\nwant %d with\n%s", command, with.exit, with.output, bare.exit, bare.output)
+	}
 }

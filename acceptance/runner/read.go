@@ -35,7 +35,12 @@ func (r *Recorder) Read() []Record {
 		}
 		results := shared.results(&record)
 		results.finish(adapters[record.Runner].read(results, folder))
-		records = append(records, record)
+		if !results.notUnderstood {
+			records = append(records, record)
+		}
+	}
+	if len(records) == 0 {
+		records = readReports(shared, r.started)
 	}
 	if shared.tests > mostTests {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // recordsVariable names the folder that hooks write to. Without it they do
@@ -20,9 +21,10 @@ type Recorder struct {
 	// Env is to be appended to the command's environment, whose entries it overrides.
 	Env []string
 
-	hooks Hooks
-	tree  string
-	given map[string]string // the command's environment, with Env
+	hooks   Hooks
+	tree    string
+	started time.Time         // by the file system's clock
+	given   map[string]string // the command's environment, with Env
 }
 
 // Record prepares to record a command that is about to run in tree with the
@@ -33,7 +35,11 @@ func (h Hooks) Record(scratch, tree string, env []string) (*Recorder, error) {
 	if err != nil {
 		return nil, fmt.Errorf("record tests: %w", err)
 	}
-	r := &Recorder{Dir: dir, hooks: h, tree: tree, given: map[string]string{}}
+	info, err := os.Stat(dir)
+	if err != nil {
+		return nil, fmt.Errorf("record tests: %w", err)
+	}
+	r := &Recorder{Dir: dir, hooks: h, tree: tree, started: info.ModTime(), given: map[string]string{}}
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		r.given[name] = value
@@ -43,6 +49,8 @@ func (h Hooks) Record(scratch, tree string, env []string) (*Recorder, error) {
 		r.Env = append(r.Env, name+"="+r.given[name])
 	}
 	set(recordsVariable, "", dir)
+	set("PYTHONPATH", ":", h.Dir, r.given["PYTHONPATH"])
+	set("NODE_OPTIONS", " ", `--require "`+filepath.Join(h.Dir, "preload.cjs")+`"`, r.given["NODE_OPTIONS"])
 	if folders := h.shimFolders(r.given["PATH"]); len(folders) > 0 {
 		set("PATH", ":", append(folders, r.given["PATH"])...)
 	}
@@ -57,7 +65,7 @@ func (h Hooks) shimFolders(path string) (folders []string) {
 			info, err := os.Stat(filepath.Join(dir, program))
 			return err == nil && filepath.IsAbs(dir) && !info.IsDir() && info.Mode()&0o111 != 0
 		}) {
-			folders = append(folders, filepath.Join(h.Dir, "bin", program))
+			folders = append(folders, filepath.Join(h.Dir, shimFolder, program))
 		}
 	}
 	return folders

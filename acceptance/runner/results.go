@@ -3,8 +3,10 @@ package runner
 import (
 	"cmp"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unique"
 )
 
@@ -43,9 +45,11 @@ func (t *tally) relative(file string) string {
 type results struct {
 	*tally
 	record *Record
+	// notUnderstood drops the record.
+	notUnderstood bool
 }
 
-func (t *tally) results(record *Record) *results { return &results{t, record} }
+func (t *tally) results(record *Record) *results { return &results{tally: t, record: record} }
 
 // path returns a path that the runner gave, relative to the tree, or "" if it lies outside.
 func (r *results) path(file string) string {
@@ -55,23 +59,39 @@ func (r *results) path(file string) string {
 	return r.relative(file)
 }
 
-// add keeps a test, within the bounds.
-func (r *results) add(test Test) {
+// add keeps a test, unless there are too many.
+func (r *results) add(test Test) (kept bool) {
 	if r.tests++; r.tests > mostTests {
-		return
-	}
-	limit := longestMessage
-	if r.bytes > messageBudget {
-		limit = shortMessage
+		return false
 	}
 	if !test.Status.Bad() {
 		test.Message, test.MissingName = "", false
 	}
-	test.Message = r.clip(strings.TrimSpace(test.Message), limit)
-	r.bytes += len(test.Message)
-	test.Dir, test.Name = r.record.Dir, r.clip(test.Name, longestName)
-	test.Suite, test.File = unique.Make(test.Suite).Value(), unique.Make(test.File).Value()
+	test.Dir, test.Name, test.Message = r.record.Dir, r.clip(test.Name, longestName), r.message(test.Message)
+	test.Suite, test.File = unique.Make(r.clip(test.Suite, longestName)).Value(), unique.Make(test.File).Value()
 	r.record.Tests = append(r.record.Tests, test)
+	return true
+}
+
+// message returns as much of a failure's text as there is room for.
+func (r *results) message(text string) string {
+	limit := longestMessage
+	if r.bytes > messageBudget {
+		limit = shortMessage
+	}
+	text = r.clip(strings.TrimSpace(plain(text)), limit)
+	r.bytes += len(text)
+	return text
+}
+
+var colors = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b(\[[0-9;]*m|\(B)|\x0f`) })
+
+// plain removes colors.
+func plain(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return colors().ReplaceAllString(text, "")
 }
 
 // clip returns a copy of the start of text, without the tree's path, which differs between runs.

@@ -100,5 +100,14 @@ type adapter struct {
 }
 
 var adapters = map[string]adapter{
-	"go": {readGo, narrowGo},
+	"go":       {readGo, narrowGo},
+	"cargo":    {readCargo, narrowCargo},
+	"pytest":   {readEvents, narrowPytest},
+	"unittest": {readEvents, narrowUnittest},
+	"node":     {readEvents, narrowNode},
+	"vitest":   {readEvents, narrowVitest},
+	"jest":     {readEvents, narrowJest},
+	"mocha":    {readEvents, narrowMocha},
+	"tape":     {readEvents, narrowTape},
+	"bun":      {readBun, narrowBun},
 }

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034,SC2123
 # Sourced by each shim, a script that stands in front of a program on PATH.
 # Variables start with sa_, so that none is one that the caller exported.
 
