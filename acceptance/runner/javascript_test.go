@@ -172,8 +172,8 @@ func TestBun(t *testing.T) {
 		t.Skip("bun is not installed")
 	}
 	p := newProject(t, map[string]string{
-"package.json": `{"scripts": {"test": "WANT=2 bun test"}}`, "a.test.js": requireAssert + groupedTests, "b.test.js": "import './absent';",
-})
+		"package.json": `{"scripts": {"test": "WANT=2 bun test"}}`, "a.test.js": requireAssert + groupedTests, "b.test.js": "import './absent';",
+	})
 	want := append(groupedResults("a.test.js"), "b.test.js load_error (missing name)")
 	p.expect("bun run test", want...)
 	got := p.expect("npm test", want...)

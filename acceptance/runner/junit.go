@@ -140,31 +140,21 @@ func attribute(element xml.StartElement, name string) string {
 	return ""
 }
 
-// readBun adds the files that did not load, which its report leaves out.
+// readBun reads its report. The run is finished only if that names every file that did not load.
 func readBun(r *results, folder string) bool {
 	finished := readJUnit(r, filepath.Join(folder, "junit.xml"))
-	var file string
-	var message *excerpt
-	rules := 0
-	for line := range lines(filepath.Join(folder, "output")) {
-		line = plain(line)
-		switch name := strings.TrimSuffix(strings.TrimPrefix(line, "::group::"), ":"); {
-		case strings.HasPrefix(line, "Bailed out after"):
-			finished = false
-		case line == "# Unhandled error between tests":
-			message, rules = &excerpt{}, 0
-		case message != nil && strings.HasPrefix(line, "-----"):
-			if rules++; rules == 2 && r.record.Exit != 0 {
-				_, cause, _ := strings.Cut(strings.ToLower(message.String()), "error: ")
-				cause = message.String()[max(0, len(message.String())-len(cause)):]
-				r.add(Test{Key: Key{Suite: file}, File: file, Status: LoadError, Message: message.String(), MissingName: isMissingName(cause)})
-				message = nil
-			}
-		case message != nil:
-			message.add(line)
-		case strings.HasSuffix(line, ":") && containsAny(name, []string{"test.", "spec."}):
-			file = r.path(name)
+	unreported := 0
+	for i := range r.record.Tests {
+		if test := &r.record.Tests[i]; test.Name == "(unhandled error)" && test.Status == Failed {
+			test.Name, test.Status = "", LoadError
+			unreported--
 		}
 	}
-	return finished
+	for line := range lines(filepath.Join(folder, "output")) {
+		finished = finished && !strings.HasPrefix(plain(line), "Bailed out after")
+		if plain(line) == "# Unhandled error between tests" {
+			unreported++
+		}
+	}
+	return finished && unreported <= 0
 }

@@ -103,7 +103,8 @@ func (a assertions) at(i int) bool {
 		isTestingT := among(name, "t tb b f") && !isMember
 		return isTestingT && t.is(i+1, ".") && t.is(i+2, "Error Errorf Fatal Fatalf Fail FailNow") ||
 			isTestingT && t.is(i-1, "( ,") && t.is(i+1, ", )") && a.givenToHelper(i) ||
-			isCall && (name == "panic" || isMember && among(name, "Equal NoError Require Len True False Nil NotNil Fatal Fatalf"))
+			isCall && (name == "panic" ||
+				isMember && (among(name, "Require Fatal Fatalf") || among(name, "Equal NoError Len True False Nil NotNil") && a.onVariable(i)))
 	case python:
 		return name == "assert" && a.onVariable(i) || name == "raise" || isCall && among(name, "raises warns deprecated_call fail")
 	case rust:

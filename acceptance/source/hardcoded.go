@@ -57,7 +57,7 @@ func HardCoded(change Change) (findings []Finding) {
 		for file := range change.Base {
 			source, _ := splitInlineTests(file)
 			known := literalsIn(source, lookups)
-			if lookups = slices.DeleteFunc(lookups, func(l *lookup) bool { return l.knownFrom(file, known) }); len(lookups) == 0 {
+			if lookups = slices.DeleteFunc(lookups, func(l *lookup) bool { return l.knownFrom(known) }); len(lookups) == 0 {
 				break
 			}
 		}
@@ -84,12 +84,15 @@ func splitInlineTests(file File) (source, tests File) {
 	return File{file.Path, before}, File{file.Path, strings.Repeat("\n", strings.Count(before, "\n")) + file.Text[at:]}
 }
 
-// literalsIn returns the lines of each literal in a file, or nothing if it cannot hold any of the lookups' inputs.
-func literalsIn(file File, lookups []*lookup) map[literal][]int {
-	if file.language() == unknown || !slices.ContainsFunc(lookups, func(l *lookup) bool { return l.inputs[0].mayBeIn(file.Text) }) {
+// literals holds the lines of each literal in a file.
+type literals map[literal][]int
+
+// literalsIn returns a file's literals, or nothing if it cannot hold any of the lookups' inputs.
+func literalsIn(file File, lookups []*lookup) literals {
+	if file.language() == unknown || !slices.ContainsFunc(lookups, func(l *lookup) bool { return l.input.mayBeIn(file.Text) }) {
 		return nil
 	}
-	found, t := map[literal][]int{}, scan(file)
+	found, t := literals{}, scan(file)
 	for i := range t {
 		if value, ok := literalAt(t, i); ok {
 			found[value] = append(found[value], t[i].line)
@@ -98,20 +101,23 @@ func literalsIn(file File, lookups []*lookup) map[literal][]int {
 	return found
 }
 
-// matchTests notes where a test file holds each lookup's inputs, and whether its answer is close by.
-func matchTests(lookups []*lookup, file File) {
-	found := literalsIn(file, lookups)
-	near := func(line int, value literal) bool {
+// near reports whether any of values is close to a line.
+func (found literals) near(line int, values []literal) bool {
+	return slices.ContainsFunc(values, func(value literal) bool {
 		i, _ := slices.BinarySearch(found[value], line-nearby)
 		return i < len(found[value]) && found[value][i] <= line+nearby
-	}
+	})
+}
+
+// matchTests notes where a test file holds each lookup's input, and whether its answer is close by.
+func matchTests(lookups []*lookup, file File) {
+	found := literalsIn(file, lookups)
 	for _, l := range lookups {
-		for _, line := range found[l.inputs[0]] {
-			isNear := func(value literal) bool { return near(line, value) }
-			if l.answered || slices.ContainsFunc(l.inputs, func(value literal) bool { return !isNear(value) }) {
-				continue
+		for _, line := range found[l.input] {
+			if l.answered {
+				break
 			}
-			if l.answered = slices.ContainsFunc(l.answers, isNear); l.answered || l.test.Number == 0 {
+			if l.answered = found.near(line, l.answers); l.answered || l.test.Number == 0 {
 				l.test = file.line(line)
 			}
 		}
@@ -119,13 +125,15 @@ func matchTests(lookups []*lookup, file File) {
 }
 
 func (l *lookup) suspect() bool {
-	return l.answered || l.test.Number > 0 && !l.isKey && slices.ContainsFunc(l.inputs, literal.distinctive)
+	return l.answered || l.test.Number > 0 && !l.isKey && l.input.distinctive()
 }
 
-func (l *lookup) namedIn(plan string) bool {
-	return !slices.ContainsFunc(l.inputs, func(value literal) bool { return !value.mentionedIn(plan) })
-}
+func (l *lookup) namedIn(plan string) bool { return l.input.mentionedIn(plan) }
 
-func (l *lookup) knownFrom(_ File, known map[literal][]int) bool {
-	return !slices.ContainsFunc(l.inputs, func(value literal) bool { return known[value] == nil })
+// knownFrom reports whether the base had the input. A large program has most
+// short values somewhere, so those must have had their answer too.
+func (l *lookup) knownFrom(known literals) bool {
+	return slices.ContainsFunc(known[l.input], func(line int) bool {
+		return !l.answered || !l.input.isNumber && len(l.input.value) > 1 || known.near(line, l.answers)
+	})
 }

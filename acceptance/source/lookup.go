@@ -62,15 +62,15 @@ func (l literal) mentionedIn(prose string) bool {
 	return true
 }
 
-// lookup is a place where added source tests for particular values, or maps them to others.
+// lookup is a place where added source tests for a particular value, or maps it to another.
 type lookup struct {
 	file    File
 	line    int
-	inputs  []literal // the most telling first
-	answers []literal // what the source gives for them
+	input   literal
+	answers []literal // what the source gives for it
 	isKey   bool
 
-	test     Line // where a test has the inputs
+	test     Line // where a test has the input
 	answered bool // whether the test has an answer there too
 }
 
@@ -84,7 +84,7 @@ func findLookups(file File, added map[int]bool) (lookups []*lookup) {
 		if !ok || input.trivial() || !added[t[i].line] {
 			continue
 		}
-		l := &lookup{file: file, line: t[i].line, inputs: []literal{input}}
+		l := &lookup{file: file, line: t[i].line, input: input}
 		from, to := valueAround(t, i)
 		switch {
 		case t.is(from-1, "== === case") || t.is(to+1, "== === =>") || t.is(from-1, "in") && from < i:
