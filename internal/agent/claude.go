@@ -35,6 +35,9 @@ func (claude) Needs() Needs {
 		Files: within(home, ".credentials.json"),
 		Reads: append(within(home, "."), inHome(".claude.json")...),
 	}
+	if claudeMayRenew(home, time.Now()) {
+		needs.Dirs = append(needs.Dirs, within(home, ".")...)
+	}
 	if os.Getenv("CLAUDE_CODE_USE_BEDROCK") != "" {
 		needs.Env = append(needs.Env, "AWS_*")
 		needs.Reads = slices.Concat(needs.Reads, inHome(".aws"), named("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE"))
