@@ -5,7 +5,9 @@ import (
 	"errors"
 	"slices"
 
+	"subagy/acceptance/checktree"
 	"subagy/internal/job"
+	"subagy/internal/reply"
 	"subagy/internal/store"
 	"subagy/supervisor/merge"
 )
@@ -88,6 +90,15 @@ func (s *Service) MarkLanded(ctx context.Context, jobs []*job.Job) {
 	for _, j := range landed {
 		j.Landed = true
 	}
+}
+
+// Space tells how much of the disk is held. What cannot be read counts as nothing.
+func (s *Service) Space() (space reply.Space) {
+	space.FinishedJobs, space.FinishedBytes, _ = s.store.HeldSpace()
+	if root, err := s.tracker.Settings().TreesRoot(); err == nil {
+		space.KeptBytes = checktree.Size(root)
+	}
+	return space
 }
 
 // History picks finished rounds of a project.

@@ -69,6 +69,9 @@ func (t *Tree) status(ctx context.Context) (*status, error) {
 	if list.warned { // which is all that git does about a folder that it cannot open
 		s.closed = t.closedFolders(NewPathSet(s.ignored))
 	}
+	if err := t.findCaseRenames(ctx, s); err != nil {
+		return nil, err
+	}
 	s.litter, err = t.findLitter(ctx, s.untracked)
 	return s, err
 }

@@ -54,7 +54,9 @@ func status(ctx context.Context, c *call) (err error) {
 	if one {
 		err = c.view.Status(jobs[0])
 	} else {
-		err = c.view.Statuses(jobs)
+		if err = c.view.Statuses(jobs); !c.view.IsJSON() {
+			c.view.Space(c.jobs.Space())
+		}
 	}
 	if err == nil && timedOut {
 		return exitStatus(job.ExitTimeout)

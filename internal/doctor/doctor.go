@@ -42,6 +42,7 @@ func Examine(ctx context.Context, s *supervisor.Service, dir string) *reply.Doct
 		issue(job.Errorf(job.ExitFailure, "bash is not on PATH, and checks run under it").Hintf("Install bash."))
 	}
 	issue(s.Writable())
+	d.Space = s.Space()
 	d.Sandbox = "off"
 	if cfg.Sandbox {
 		d.Sandbox = "on"

@@ -75,6 +75,7 @@ const (
 	AwaitingChecks Phase = "turn" // behind another job's checks
 	Checking       Phase = "checks"
 	Reviewing      Phase = "review"
+	Competing      Phase = "candidates" // they are at work, each in a slot of its own
 )
 
 // Job is one row of the store: where a job stands now. What it was asked is
@@ -135,6 +136,7 @@ type Work struct {
 	Number     int       `json:"number,omitempty"`     // of a candidate, from 1
 	Winner     string    `json:"winner,omitempty"`
 	Landings   []Landing `json:"landings,omitempty"`
+	Size       int64     `json:"size,omitempty"`       // bytes in its worktree when it last ended
 	WasLanded  bool      `json:"was_landed,omitempty"` // when its branch was deleted
 }
 
@@ -211,6 +213,8 @@ func (j *Job) Phase() Phase {
 	phase := j.Progress.Phase
 	waits := phase == AwaitingSlot || phase == AwaitingJobs || phase == AwaitingQuota
 	switch {
+	case j.State == Running && j.Work.Undecided():
+		return Competing
 	case j.State == Queued && !waits:
 		return AwaitingSlot
 	case j.State == Running && (waits || phase == ""):

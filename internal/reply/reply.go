@@ -113,6 +113,7 @@ type Doctor struct {
 	ReviewGate   string          `json:"review_gate"`
 	ConfigPath   string          `json:"config_path"`
 	StateDir     string          `json:"state_dir"`
+	Space        Space           `json:"space"`
 	Terms        string          `json:"terms"`
 	Issues       []string        `json:"issues"`
 	Hints        []string        `json:"hints"`

@@ -28,7 +28,7 @@ type news struct {
 }
 
 type waiting struct {
-	Reason job.Phase  `json:"reason"` // slot, after, quota or turn
+	Reason job.Phase  `json:"reason"` // slot, after, quota, turn or candidates
 	Until  *time.Time `json:"until"`
 	Jobs   []string   `json:"jobs"`
 }
@@ -120,6 +120,8 @@ func newsOf(j *job.Job) news {
 	if j.State == job.Running {
 		if n.Activity = job.OrNull(j.Progress.Activity); j.Phase() == job.AwaitingChecks {
 			n.Waiting = &waiting{Reason: job.AwaitingChecks, Jobs: job.OrEmpty(strings.Fields(j.Progress.Behind))}
+		} else if j.Phase() == job.Competing {
+			n.Waiting = &waiting{Reason: job.Competing, Jobs: j.Awaited()}
 		}
 		return n
 	}

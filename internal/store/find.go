@@ -158,6 +158,14 @@ func (s *Store) Dependents(id string) ([]*job.Job, error) {
 	return s.jobs(`WHERE seq IN (SELECT job FROM needs WHERE needed = ?) ORDER BY seq`, id)
 }
 
+// HeldSpace counts the finished jobs, of all projects, that still have a worktree, and the bytes in those.
+func (s *Store) HeldSpace() (jobs int, bytes int64, err error) {
+	_, err = all(s, func(rows *sql.Rows) (none struct{}, err error) { return none, rows.Scan(&jobs, &bytes) }, `
+		SELECT count(*), ifnull(sum(work ->> '$.size'), 0) FROM jobs INDEXED BY jobs_uncleaned
+		WHERE cleaned = 0 AND mode = 'worktree' AND finished_at > 0 AND json_valid(work)`)
+	return jobs, bytes, err
+}
+
 // Knows reports whether any job belongs to the project.
 func (s *Store) Knows(project string) (bool, error) {
 	return one[bool](s, `SELECT EXISTS (SELECT 1 FROM jobs WHERE project = ?)`, project)

@@ -43,7 +43,7 @@ func (s *Store) Ahead(j *job.Job) (*Peer, error) {
 
 // Begin makes running a job that skips the line.
 func (s *Store) Begin(j *job.Job) error {
-	return changed(s.exec(`UPDATE jobs SET state = 'running', started_at = ?`+owned, micros(time.Now()), j.ID, j.Owner))
+	return changed(s.exec(`UPDATE jobs SET state = 'running', started_at = iif(started_at, started_at, ?)`+owned, micros(time.Now()), j.ID, j.Owner))
 }
 
 // Join puts a job in the line under place, and returns its ticket. That is a

@@ -56,6 +56,9 @@ func Open(home Home) (*Store, error) {
 	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
 		return open(home, inMemory, true)
 	}
+	if err := home.claimHost(); err != nil { // even to read it would not be safe
+		return nil, err
+	}
 	if s, err := Create(home); err == nil {
 		return s, nil
 	}
@@ -92,6 +95,9 @@ var errUnmade = errors.New("the store has no tables yet")
 // a file drops SQLite's locks on it.
 func (h Home) create() error {
 	if err := os.MkdirAll(h.join("locks"), 0o700); err != nil {
+		return err
+	}
+	if err := h.claimHost(); err != nil {
 		return err
 	}
 	f, err := os.OpenFile(h.database(), os.O_RDWR|os.O_CREATE, 0o600)

@@ -189,6 +189,12 @@ func (s *Store) AddLandings(landings map[string]job.Landing) error {
 	})
 }
 
+// NoteSize records how much of the disk a finished job's worktree takes.
+func (s *Store) NoteSize(id string, bytes int64) error {
+	_, err := s.exec(`UPDATE jobs SET work = json_set(work, '$.size', ?) WHERE id = ? AND finished_at > 0 AND json_valid(work)`, bytes, id)
+	return err
+}
+
 // RequestCancel flags an active job for its supervisor to stop.
 func (s *Store) RequestCancel(j *job.Job) error {
 	return changed(s.exec(`UPDATE jobs SET cancel = 1`+owned, j.ID, j.Owner))

@@ -2,6 +2,9 @@ package view
 
 import (
 	"cmp"
+	"fmt"
+
+	"github.com/dustin/go-humanize"
 
 	"subagy/internal/job"
 	"subagy/internal/reply"
@@ -35,6 +38,9 @@ func (v *View) Doctor(d *reply.Doctor) error {
 		p.gap()
 		p.path("Config", d.ConfigPath)
 		p.path("State", d.StateDir)
+		if space := d.Space; space.FinishedBytes+space.KeptBytes > 0 {
+			p.field("Disk", held(space)+"; "+humanize.IBytes(uint64(space.KeptBytes))+" is kept to make checks quick")
+		}
 		p.gap()
 		p.text(dim.of(d.Terms))
 		p.advice(d)
@@ -81,5 +87,16 @@ func (p *page) advice(d *reply.Doctor) {
 		p.next(runStep)
 	} else {
 		p.next(step{"Then check again", "sub-agy doctor"})
+	}
+}
+
+func held(space reply.Space) string {
+	return fmt.Sprintf("the worktrees of %s hold %s", count(space.FinishedJobs, "finished job"), humanize.IBytes(uint64(space.FinishedBytes)))
+}
+
+// Space gives notice of the room that finished jobs hold, once that matters.
+func (v *View) Space(space reply.Space) {
+	if space.Matters() {
+		v.Notice("In all projects, " + held(space) + ". To free those that have landed: sub-agy cleanup --merged")
 	}
 }

@@ -65,9 +65,6 @@ func doing(j *job.Job, ids shortIDs, now time.Time) string {
 	case job.AwaitingSlot:
 		return inLine(j.Position)
 	case job.AwaitingJobs:
-		if j.Work.Undecided() {
-			return "waits for its candidates: " + job.Few(ids.all(j.Awaited()))
-		}
 		return "waits for " + cmp.Or(job.Few(ids.all(j.Awaited())), "other jobs")
 	case job.AwaitingQuota:
 		if j.HeldUntil.IsZero() {
@@ -78,6 +75,8 @@ func doing(j *job.Job, ids shortIDs, now time.Time) string {
 		return join(": ", "setting up", activity)
 	case job.AwaitingChecks:
 		return behind(ids.of(j.Progress.Behind))
+	case job.Competing:
+		return "its candidates are at work: " + job.Few(ids.all(j.Awaited()))
 	case job.Reviewing:
 		return join(": ", "in review", activity)
 	case job.Checking:

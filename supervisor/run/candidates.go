@@ -13,6 +13,10 @@ import (
 // chooseCandidate waits, holding no slot, for the jobs that try this one's
 // plan, and makes the best of them its own work.
 func (r *runner) chooseCandidate(ctx context.Context) error {
+	if err := r.store.Begin(r.job); err != nil {
+		return err
+	}
+	r.post(func(j *job.Job) { j.Progress.Phase = job.Competing })
 	candidates, err := r.awaitAll(ctx, r.job.Work.Candidates, func(*job.Job) bool { return false })
 	r.clock.Lap(job.SegQueue, time.Now())
 	if err != nil {

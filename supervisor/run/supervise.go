@@ -105,6 +105,7 @@ func supervise(h handover) error {
 		}
 	}()
 
+	r.background.Go(h.Home.KeepReserve)
 	r.logs.Round(r.round)
 	ended := r.live(ctx)
 	if ended != nil && ctx.Err() != nil && !errors.Is(ended, errUnsaved) {

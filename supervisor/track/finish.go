@@ -49,7 +49,11 @@ func (t *Tracker) Finish(j *job.Job, spec *job.Spec, rounds []job.Round, logs *j
 	if logs != nil {
 		logs.Tell(job.Event{Kind: job.EventEnd, Text: j.Outcome(), Failed: j.Trust() < job.Succeeded})
 	}
-	return result, t.Store.Finish(j, last)
+	err := t.Store.Finish(j, last)
+	if err != nil && !errors.Is(err, store.ErrMoved) && t.Home.FreeReserve() {
+		err = t.Store.Finish(j, last)
+	}
+	return result, err
 }
 
 // writeResult keeps a copy of the result in the job's folder, for scripts. The store is the record.
