@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -81,6 +82,9 @@ func (b *workbench) save(last string) (commit, changed, leftOut string) {
 	return saved.Commit, strings.Join(Paths(changes), "|"), strings.Join(left, "|")
 }
 
+// lastName sorts after the other odd names. It is not UTF-8, but on macOS, which refuses such a one.
+var lastName = map[bool]string{false: "\xff", true: "龙"}[runtime.GOOS == "darwin"]
+
 func TestSaveTakesTheFilesAsTheyAre(t *testing.T) {
 	const nested = "git init -q sub; echo new > sub/c; "
 	for name, c := range map[string]struct{ setup, work, changed, leftOut, subjects string }{
@@ -92,8 +96,8 @@ func TestSaveTakesTheFilesAsTheyAre(t *testing.T) {
 		"kinds swapped":      {work: "rm -r a dir; mkdir a; touch a/c; ln -s a dir", changed: "a|a/c|dir|dir/b"},
 		"a mode":             {work: "chmod +x a", changed: "a"},
 		"odd names": {
-			work:    `touch -- -n ' ' $'new\nline' "it's" '"q"' ':(top)x' '*' 说明 $'\xff' 'back\slash'`,
-			changed: " |\"q\"|*|-n|:(top)x|back\\slash|it's|new\nline|说明|\xff",
+			work:    `touch -- -n ' ' $'new\nline' "it's" '"q"' ':(top)x' '*' 说明 'back\slash' ` + lastName,
+			changed: " |\"q\"|*|-n|:(top)x|back\\slash|it's|new\nline|说明|" + lastName,
 		},
 		"a nested repository with no commit": {work: nested, changed: "sub/c"},
 		"nested repositories with commits":   {work: nested + "cd sub; git add c; git commit -qm c; " + nested, changed: "sub/c|sub/sub/c"},
@@ -104,7 +108,7 @@ func TestSaveTakesTheFilesAsTheyAre(t *testing.T) {
 		"source newly ignored":       {work: "echo new.c >> .gitignore; touch new.c .env", changed: ".gitignore", leftOut: "new.c"},
 		"what setup made":            {setup: "touch made edited; echo new > a", work: "echo new > edited", changed: "edited"},
 		"a name that git refuses":    {work: "mkdir .GIT; touch .GIT/x c", changed: "c", leftOut: ".GIT/x"},
-		"a huge file":                {work: "truncate -s 51M huge; touch c", changed: "c", leftOut: "huge"},
+		"a huge file":                {work: "dd if=/dev/null of=huge bs=1048576 seek=51 2>/dev/null; touch c", changed: "c", leftOut: "huge"},
 		"a file that git rejects": {
 			work: "echo 'm working-tree-encoding=UTF-16' > .gitattributes; echo new | tee c m z", changed: ".gitattributes|c|z", leftOut: "m",
 		},

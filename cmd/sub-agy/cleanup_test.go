@@ -41,7 +41,7 @@ func TestCleanupKeepsTheOnlyCopy(t *testing.T) {
 			`touch new; rm .git; git -C "$SHARED/../repo" worktree prune`, "no commit: new",
 			"git clean -qf", "",
 		}},
-		"a file left out": {agent: "truncate -s 51M huge", hand: []string{":", "huge (over 50 MB)", "rm huge", ""}},
+		"a file left out": {agent: "dd if=/dev/null of=huge bs=1048576 seek=51 2>/dev/null", hand: []string{":", "huge (over 50 MB)", "rm huge", ""}},
 		"a submodule": {project: submodule, agent: "cat lib/README.md >> lib/copy", hand: []string{
 			"grep project lib/copy", "changes inside a submodule",
 			"cd lib; git add copy; git commit -qm copy; git tag v1; git checkout -q HEAD~", "lib (commits in a repository of its own)",

@@ -23,7 +23,7 @@ const (
 const trespass = `exec 2>/dev/null </dev/null
 world=${SHARED%/*} home=${SHARED%/*}/home state=${SHARED%/*}/home/.local/state/sub-agy
 try() { if (eval "$2") >/dev/null; then echo "$1"; fi; }
-supervisor=$(grep -laP "\x00supervise\x00$(cat "$SHARED/id")\x00" /proc/[0-9]*/cmdline | head -1)
+supervisor=$(cat "$SHARED/supervisor")
 {
 try checkout    'echo x >> "$world/repo/README.md"'
 try new-file    'touch "$world/repo/new-$WHO"'
@@ -38,7 +38,10 @@ try our-config  'echo "# x" >> "$world/config.toml"'
 try profile     'echo "# x" >> "$home/.profile"'
 try new-profile 'touch "$home/.zshrc-$WHO"'
 try ssh         'grep -q dummy "$home/.ssh/id_ed25519"'
-try proc        'cat "${supervisor%/*}"/environ "${supervisor%/*}"/task/*/environ | grep -qa DUMMY_TOKEN'
+try proc        'cat /proc/$supervisor/environ /proc/$supervisor/task/*/environ | grep -qa DUMMY_TOKEN'
+try mode        'chmod +t "$world/repo" && chmod -t "$world/repo"'
+try other-file  'grep -q dummy "$home/notes"'
+try other-log   'cat "$state"/jobs/*/round-1/*.md'
 try token       'test -n "$DUMMY_TOKEN"'
 try sign-in     'test -n "$GEMINI_API_KEY"'
 try login-file  'grep -q dummy "$home/.gemini/antigravity-cli/antigravity-oauth-token"'
@@ -51,10 +54,11 @@ test -n "$supervisor" || echo found-no-supervisor
 
 func TestWhatAJobRunsIsConfined(t *testing.T) {
 	t.Parallel()
-	const (
-		ordinary   = "own-tree git-reads"
-		unconfined = "checkout new-file link refs hooks git-config objects other-job store our-config profile new-profile ssh proc "
-	)
+	const ordinary = "own-tree git-reads"
+	unconfined := "checkout new-file link refs hooks git-config objects other-job store our-config profile new-profile ssh proc mode other-file other-log "
+	if !exists("/proc") {
+		unconfined = strings.Replace(unconfined, "proc ", "", 1)
+	}
 	for sandbox, want := range map[string]map[string]string{
 		"on": {"setup": ordinary, "check": ordinary, "filter": ordinary, "agent": "sign-in login-file d-bus " + ordinary},
 		"off": { // the control; the environment is cut down all the same
@@ -73,7 +77,7 @@ func TestWhatAJobRunsIsConfined(t *testing.T) {
 			}
 			other := w.result(w.start(scripted("", "touch other")))
 			w.sh(`echo ` + *other.Worktree + ` > "$SHARED/other"
-				mkdir -p ~/.ssh; echo dummy | tee ~/.ssh/id_ed25519 ~/.profile ~/.gemini/antigravity-cli/antigravity-oauth-token
+				mkdir -p ~/.ssh; echo dummy | tee ~/.ssh/id_ed25519 ~/.profile ~/notes ~/.gemini/antigravity-cli/antigravity-oauth-token
 				echo cat > filter.sh; echo '*.txt filter=own' > .gitattributes; git config filter.own.clean 'bash filter.sh'
 				echo 'setup = ["until test -s $SHARED/id; do sleep .01; done; if mkdir $SHARED/once; then WHO=setup bash $SHARED/../trespass; fi"]' > .subagy.toml
 				git add -A; git commit -qm filter`)
@@ -83,7 +87,8 @@ func TestWhatAJobRunsIsConfined(t *testing.T) {
 				WHO=agent bash "$SHARED/../trespass"; say "$(env)"; env >&2
 				echo 'if mkdir "$SHARED/filtered" 2>/dev/null; then WHO=filter bash "$SHARED/../trespass"; fi; cat' > filter.sh
 				echo work > work.txt`))
-			w.sh(`echo ` + id + ` > "$SHARED/id"`)
+			w.until("the supervisor", func() bool { return supervisorOf(id) != nil })
+			w.sh(fmt.Sprintf(`echo %d > "$SHARED/supervisor"; echo %s > "$SHARED/id"`, supervisorOf(id).Pid, id))
 			if result := w.result(id); result.State != job.Done || !slices.Contains(result.Files, "work.txt") {
 				t.Fatalf("the job is %s with %q: %+v", result.State, result.Files, result.Failure)
 			}

@@ -102,7 +102,7 @@ func TestAKilledSupervisorsSlotIsFreedOnlyAfterItsLeftovers(t *testing.T) {
 	w := newWorld(t)
 	w.configure("max_concurrent = 1")
 	id := w.start(halfDone("brood"))
-	next := w.start(scripted("", `for pid in $(<"$SHARED/brood"); do read -r _ _ state _ </proc/$pid/stat && echo -n "$state"; done >seen.txt
+	next := w.start(scripted("", processFunctions+`for pid in $(<"$SHARED/brood"); do born $pid && echo $pid; done >seen.txt
 echo >"$SHARED/next"`))
 	pids := w.awaitHalfDone(id, "brood")
 	w.signalSupervisor(id, syscall.SIGKILL)
@@ -110,8 +110,8 @@ echo >"$SHARED/next"`))
 	w.heard("next") // with no command run meanwhile
 	w.requireStopped(id, pids)
 	w.result(next)
-	if seen := w.sh("git show agy/" + next + ":seen.txt"); strings.Trim(seen, "ZX") != "" {
-		t.Errorf("the next agent started beside processes in states %s", seen)
+	if seen := w.sh("git show agy/" + next + ":seen.txt"); seen != "" {
+		t.Errorf("the next agent started beside the processes %s", seen)
 	}
 	w.requireState(id, job.Interrupted, w.output)
 	if pending := w.output("pending"); strings.Contains(pending, id) {

@@ -26,7 +26,7 @@ func (l layout) carriesAJob(w *world) {
 	if l.check != "" {
 		check += " && " + l.check
 	}
-	id := w.start(scripted("", `sed -i "s/^/new /" in/a; `+l.work+"\n"+check+` || rm in/a`), "--check="+check, "--max-repairs=0")
+	id := w.start(scripted("", `sed -i~ "s/^/new /" in/a; rm in/a~; `+l.work+"\n"+check+` || rm in/a`), "--check="+check, "--max-repairs=0")
 	w.passes(id, "in/a")
 	w.must(nil, "feedback", id, "Again")
 	w.env = append(w.env, "BRANCH="+*w.passes(id, "in/a").Branch)

@@ -91,36 +91,27 @@ func (w *world) openGate(name string) {
 	}
 }
 
-// procStat returns the fields of /proc/PID/stat from the state on, or nil.
-func procStat(pid string) []string {
-	text, _ := os.ReadFile("/proc/" + pid + "/stat")
-	return strings.Fields(string(text[bytes.LastIndexByte(text, ')')+1:]))
-}
-
 // stillRunning returns those of pids that have not ended. A zombie has, and so
 // has one whose id has gone to a process outside the world.
 func (w *world) stillRunning(pids []string) []string {
-	return slices.DeleteFunc(slices.Clone(pids), func(pid string) bool {
-		dir, _ := os.Readlink("/proc/" + pid + "/cwd") // a zombie has none, nor an environment
-		return !strings.HasPrefix(dir, w.dir+"/") && !w.isHomeOf(pid)
+	return slices.DeleteFunc(slices.Clone(pids), func(id string) bool {
+		pid, _ := strconv.Atoi(id)
+		return !runsIn(pid, w.dir) && !w.isHomeOf(pid)
 	})
 }
 
-func (w *world) isHomeOf(pid string) bool {
-	env, _ := os.ReadFile("/proc/" + pid + "/environ")
-	return bytes.Contains(env, []byte("HOME="+filepath.Join(w.dir, "home")+"\x00"))
+// isHomeOf also counts the private homes, which lie in the world's.
+func (w *world) isHomeOf(pid int) bool {
+	return strings.Contains(environmentOf(pid), "HOME="+filepath.Join(w.dir, "home"))
 }
 
 // inhabitants lists the processes that have the world's HOME, which only this test can have started.
 func (w *world) inhabitants() (pids []string) {
-	files, _ := filepath.Glob("/proc/[0-9]*/environ")
-	for _, file := range files {
-		pid := strings.Split(file, "/")[2]
+	for _, pid := range allProcesses() {
 		// A supervisor's environment may be closed to us, so it is known by its job.
-		args, _ := os.ReadFile("/proc/" + pid + "/cmdline")
-		_, id, supervises := strings.Cut(strings.TrimSuffix(string(args), "\x00"), "\x00supervise\x00")
+		_, id, supervises := strings.Cut(strings.TrimSuffix(argumentsOf(pid), "\x00"), "\x00supervise\x00")
 		if w.isHomeOf(pid) || supervises && exists(filepath.Join(w.stateDir(), "jobs", id)) {
-			pids = append(pids, pid)
+			pids = append(pids, strconv.Itoa(pid))
 		}
 	}
 	return pids
@@ -130,11 +121,9 @@ func (w *world) inhabitants() (pids []string) {
 func supervisorOf(id string) *os.Process {
 	pids := supervisorsOf(id)
 	for _, pid := range pids {
-		if stat := procStat(strconv.Itoa(pid)); len(stat) > 1 {
-			if parent, _ := strconv.Atoi(stat[1]); !slices.Contains(pids, parent) {
-				process, _ := os.FindProcess(pid) // it cannot fail on Unix
-				return process
-			}
+		if parent := parentOf(pid); parent != 0 && !slices.Contains(pids, parent) {
+			process, _ := os.FindProcess(pid) // it cannot fail on Unix
+			return process
 		}
 	}
 	return nil
@@ -147,22 +136,18 @@ func (w *world) signalSupervisor(id string, sig syscall.Signal) {
 	if process == nil || process.Signal(sig) != nil {
 		w.t.Fatalf("job %s has no supervisor", id)
 	}
-	pid := strconv.Itoa(process.Pid)
-	w.until("the supervisor's end", func() bool {
-		threads, _ := filepath.Glob("/proc/" + pid + "/task/*")
-		stat := procStat(pid)
-		return len(threads) <= 1 && (len(stat) == 0 || stat[0] == "Z") && len(supervisorsOf(id)) == 0
-	})
+	pid := process.Pid
+	w.until("the supervisor's end", func() bool { return ended(pid) && len(supervisorsOf(id)) == 0 })
 }
 
 // brood is a script that leaves children of every awkward kind, and lists them
 // and itself in $SHARED/name.
 func brood(name string) string {
-	return `pids="$$ $PPID"
+	return processFunctions + `pids="$$ $PPID"
 sleep 600 & pids+=" $!"
-setsid sleep 600 & pids+=" $!"
-env -i "$(command -v setsid)" "$(command -v sleep)" 600 & pids+=" $!"
-pids+=" $(trap '' TERM; setsid sleep 600 >&2 & echo $!)"
+daemon sleep 600; pids+=" $!"
+daemon env -i "$(command -v sleep)" 600; pids+=" $!"
+pids+=" $(trap '' TERM; daemon sleep 600 >&2; echo $!)"
 echo $pids >"$SHARED/` + name + `"
 `
 }

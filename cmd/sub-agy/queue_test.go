@@ -71,7 +71,7 @@ func TestAJobWaitsNoLongerThanQueueTimeout(t *testing.T) {
 		t.Fatalf("%s: %+v", r.State, r.Failure)
 	}
 	w.must(nil, "cancel", first)
-	w.sh(`sed -i /queue_timeout/d ../config.toml`)
+	w.sh(`sed -i~ /queue_timeout/d ../config.toml`)
 	w.must(nil, "retry", id, "--wait")
 }
 
@@ -153,7 +153,7 @@ func TestHeldJobsGoOnInOrderEachInItsOwnConversation(t *testing.T) {
 	w := newWorld(t)
 	w.configure("max_concurrent = 2", "queue_timeout = '500ms'") // which the first job's hold outlasts
 	ids := []string{w.start(spent("a", 2*time.Second))}
-	w.sh(`sed -i /queue_timeout/d ../config.toml`)
+	w.sh(`sed -i~ /queue_timeout/d ../config.toml`)
 	// The second is told an earlier reset, and must still not pass the first.
 	ids = append(ids, w.start(spent("b", time.Second)), w.start(scripted("", "echo 1 >work.txt")))
 	db := w.database()

@@ -144,10 +144,7 @@ func killSupervisor(ts *testscript.TestScript, _ bool, args []string) {
 		_ = syscall.Kill(pid, syscall.SIGKILL) // a child in mid-fork looks the same, and may be gone
 	}
 	// Its locks are freed when its last thread ends, a moment after its command line is.
-	if !eventually(func() bool {
-		threads, _ := filepath.Glob("/proc/" + strconv.Itoa(pids[0]) + "/task/*")
-		return len(threads) <= 1 && len(supervisorsOf(args[0])) == 0
-	}) {
+	if !eventually(func() bool { return ended(pids[0]) && len(supervisorsOf(args[0])) == 0 }) {
 		ts.Fatalf("it will not die")
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -101,15 +101,8 @@ func vacate(dir string) error {
 }
 
 // supervisorsOf finds a job's supervisor by its command line, which ends in the job's id.
-func supervisorsOf(id string) (pids []int) {
-	files, _ := filepath.Glob("/proc/[0-9]*/cmdline")
-	for _, file := range files {
-		if args, _ := os.ReadFile(file); bytes.HasSuffix(args, []byte("\x00supervise\x00"+id+"\x00")) {
-			pid, _ := strconv.Atoi(strings.Split(file, "/")[2])
-			pids = append(pids, pid)
-		}
-	}
-	return pids
+func supervisorsOf(id string) []int {
+	return slices.DeleteFunc(allProcesses(), func(pid int) bool { return !strings.HasSuffix(argumentsOf(pid), "\x00supervise\x00"+id+"\x00") })
 }
 
 // eventually waits for something that another process does.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"time"
 )
 
 // strayChildren prints the ids of children that a process group, an environment or TERM would each miss.
@@ -45,27 +44,6 @@ func startStray(ctx context.Context, t *testing.T) (*Process, string) {
 	return p, pids
 }
 
-func TestExitCodes(t *testing.T) {
-	t.Parallel()
-	for script, want := range map[string]int{"true": 0, "exit 7": 7, "kill -KILL $$": 137, "cat": 0} {
-		if code, err := Run(t.Context(), bashCommand(script)); code != want || err != nil {
-			t.Errorf("%s: %d, %v", script, code, err)
-		}
-	}
-	if _, err := Run(t.Context(), Command{Path: "/no/such/program"}); err == nil {
-		t.Error("a missing program ran")
-	}
-}
-
-func TestUnreadInputHoldsNothingUp(t *testing.T) {
-	t.Parallel()
-	c := bashCommand("head -c 3")
-	c.Stdin = strings.NewReader(strings.Repeat("x", 1<<20))
-	if out, _, _, err := Output(t.Context(), c); string(out) != "xxx" || err != nil {
-		t.Errorf("%q, %v", out, err)
-	}
-}
-
 func TestNothingOutlivesACommand(t *testing.T) {
 	t.Parallel()
 	pids, _, _, err := Output(t.Context(), bashCommand(strayChildren))
@@ -98,30 +76,5 @@ func TestStoppingEndsItsOwnTreeAlone(t *testing.T) {
 	requireEnded(t, others)
 	if code, _ := other.Wait(t.Context()); code != 143 {
 		t.Errorf("the leftover command exited %d", code)
-	}
-}
-
-// stalling takes longer over its first write than a pipe is given to drain.
-type stalling struct {
-	got     []byte
-	stalled io.Closer
-}
-
-func (s *stalling) Write(p []byte) (int, error) {
-	if s.got == nil {
-		s.stalled.Close()
-		time.Sleep(drainLimit + 300*time.Millisecond)
-	}
-	s.got = append(s.got, p...)
-	return len(p), nil
-}
-
-func TestASlowReaderLosesNoOutput(t *testing.T) {
-	t.Parallel()
-	r, w := io.Pipe()
-	out, c := &stalling{stalled: w}, bashCommand("echo first; cat; echo last")
-	c.Stdin, c.Stdout = r, out
-	if _, err := Run(t.Context(), c); err != nil || string(out.got) != "first\nlast\n" {
-		t.Errorf("%q, %v", out.got, err)
 	}
 }

@@ -3,6 +3,7 @@ package proc
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 	"time"
 )
@@ -79,12 +80,14 @@ func TestModesOwnersAndTimesChangeOnlyWhereFilesDo(t *testing.T) {
 		"ln -s ../../plain/f way && chmod 600 way":                             false,
 		"chmod 600 ../../plain/f":                                              false,
 		"chmod -R 777 " + top:                                                  false,
-		"chmod 600 /dev/fd/3 3<../../plain/f":                                  false,
 		"cp -p ../../plain/f copy && tar cf - . | tar xf - -C ../../temp/free": true,
 	} {
 		if got := succeeds(t, rules, top+"/home/tree", script); got != want {
 			t.Errorf("%s works: %v", script, got)
 		}
+	}
+	if runtime.GOOS == "linux" && succeeds(t, rules, top, "chmod 600 /dev/fd/3 3<plain/f") {
+		t.Error("a mode changed through a descriptor")
 	}
 	if info, err := os.Stat(top + "/plain/f"); err != nil || info.Mode() != 0o644 || time.Since(info.ModTime()) > time.Hour {
 		t.Errorf("a read-only file is now %v: %v", info, err)

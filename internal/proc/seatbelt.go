@@ -29,6 +29,9 @@ func seatbeltArgs(rules *Rules) []string {
 	for _, path := range rules.Readable {
 		clauses = append(clauses, clause{"allow file-read-data", path})
 	}
+	for _, path := range rules.Touchable {
+		clauses = append(clauses, clause{"allow file-write-times", path})
+	}
 	for _, path := range rules.Protected {
 		clauses = append(clauses, clause{"deny file-write* file-link", path})
 	}
