@@ -102,6 +102,9 @@ func parseGoOutput(output iter.Seq[string], add func(Test)) (finished bool, rest
 			current = &outside
 		case test == nil:
 		case status != "":
+			if status != Failed {
+				test.output = excerpt{}
+			}
 			ended = append(ended, Test{Key: Key{Name: name}, Status: status, Message: test.output.String(), Parent: test.parent})
 			delete(running, name)
 			current = &outside

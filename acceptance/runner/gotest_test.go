@@ -52,7 +52,7 @@ func TestGoPrintsWhatItWouldWithoutHooks(t *testing.T) {
 	p := goProject(t)
 	for _, command := range []string{
 		"go test -count=1 -skip Nested ./...", "go test -skip Nested -v", "go test -count=1 -json ./sub",
-		"go test -count=1 -run None ./... | grep ok", "go test -list . ./sub", "go test -count=1 -exec env ./sub", "go env GOFLAGS", "go nonsense",
+		"go test -count=1 -run None ./... | grep ok", "go test -list . ./sub", "go test -count=1 -exec env ./sub", "go test -count=1 -cover ./sub", "go env GOFLAGS", "go nonsense",
 	} {
 		p.expectSameOutput(command)
 	}

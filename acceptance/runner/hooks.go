@@ -53,6 +53,13 @@ func Install(parent string) (Hooks, error) {
 		files[entry.Name()] = strings.Replace(string(text), "#!/usr/bin/env bash", "#!"+bash+" -p", 1)
 		fmt.Fprint(sum, entry.Name(), files[entry.Name()])
 	}
+	// Node knows a module by its real path, and the hooks look for their own in the environment.
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return Hooks{}, fmt.Errorf("install test hooks: %w", err)
+	}
+	if parent, err = filepath.EvalSymlinks(parent); err != nil {
+		return Hooks{}, fmt.Errorf("install test hooks: %w", err)
+	}
 	hooks := Hooks{filepath.Join(parent, fmt.Sprintf("%.6x", sum.Sum(nil)))}
 	if exists(hooks.Dir) {
 		return hooks, nil
@@ -69,9 +76,6 @@ func Install(parent string) (Hooks, error) {
 
 // writeFolder makes dir appear with all its files at once.
 func writeFolder(dir string, files map[string]string) error {
-	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
-		return err
-	}
 	draft, err := os.MkdirTemp(filepath.Dir(dir), "draft-")
 	if err != nil {
 		return err

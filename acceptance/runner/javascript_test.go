@@ -105,12 +105,14 @@ func TestMocha(t *testing.T) {
 		"hook.js":  "describe('g', () => { before(() => { throw new Error('no'); }); it('a', () => {}); });",
 		"retry.js": "let n = 0; it('a', function () { this.retries(2); if (n++ < 1) throw new Error('no'); });",
 		"late.js":  "it('a', (done) => { done(); done(); }); it('b', (done) => { setTimeout(done, 5); });",
+		"child.js": `it('a', () => require('assert').doesNotMatch(process.env.NODE_OPTIONS || '', /preload/));`,
 		"exits.js": "it('a', () => { process.exit(0); });",
 	})
 	want := groupedResults("test/a.js")
 	p.expect("WANT=2 mocha --parallel", want...)
 	p.expect("mocha load.js", "(incomplete)", "load.js load_error (missing name)")
 	p.expect("mocha hook.js", "(incomplete)", `hook.js: g > "before all" hook for "a" failed`)
+	p.expect("mocha child.js", "child.js: a passed")
 	p.expect("mocha retry.js", "retry.js: a passed")
 	p.expect("mocha late.js", "late.js: a failed", "late.js: b passed")
 	p.expect("mocha exits.js", "(incomplete)", "exits.js: a failed")

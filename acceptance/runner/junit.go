@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"encoding/xml"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -81,7 +82,7 @@ func parseJUnit(r *results, report io.Reader) (whole bool) {
 		limited.N = longestToken
 		token, err := decoder.Token()
 		if err != nil {
-			return isReport && err == io.EOF
+			return isReport && errors.Is(err, io.EOF)
 		}
 		switch token := token.(type) {
 		case xml.StartElement:

@@ -73,6 +73,7 @@ func TestPytestFilesThatBreak(t *testing.T) {
 	p.expectDetail(got, "test_a.py", "test_a.py:0", "No module named 'absent'")
 	command, _ := p.hooks.Narrow(p.tree, got.records[0], []Key{{Suite: "test_a.py", Name: "test_a"}, {Suite: "test_b.py", Name: "test_b"}})
 	p.expect(command.Shell(), "test_a.py load_error (missing name)", "test_b.py: test_b passed")
+	p.expect("python3 -I -m pytest --junitxml=out/report.xml test_b.py", "test_b: test_b passed") // out of the hook's reach
 	p.expect("pytest exits", "(incomplete)", "exits/test_d.py: test_d failed")
 	p.expect("pytest setup", "(incomplete)", "setup/conftest.py load_error (missing name)")
 }

@@ -131,9 +131,9 @@ func (l *lookup) suspect() bool {
 func (l *lookup) namedIn(plan string) bool { return l.input.mentionedIn(plan) }
 
 // knownFrom reports whether the base had the input. A large program has most
-// short values somewhere, so those must have had their answer too.
+// short values somewhere, so one that gets a test's answer must have had that too.
 func (l *lookup) knownFrom(known literals) bool {
 	return slices.ContainsFunc(known[l.input], func(line int) bool {
-		return !l.answered || !l.input.isNumber && len(l.input.value) > 1 || known.near(line, l.answers)
+		return !l.answered || known.near(line, l.answers)
 	})
 }

@@ -94,7 +94,7 @@ func findLookups(file File, added map[int]bool) (lookups []*lookup) {
 		default:
 			continue
 		}
-		l.answers = slices.DeleteFunc(l.answers, func(answer literal) bool { return answer == input || answer.trivial() })
+		l.answers = slices.DeleteFunc(l.answers, func(answer literal) bool { return answer == input || answer.value == "" })
 		lookups = append(lookups, l)
 	}
 	return lookups

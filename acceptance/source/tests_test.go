@@ -102,7 +102,10 @@ func TestUnloadable(t *testing.T) {
 
 func FuzzSource(f *testing.F) {
 	for name, text := range samples {
-		f.Add(name, text)
+		for cut := 0; cut < len(text); cut += 3 {
+			f.Add(name, text[:cut])
+			f.Add(name, text[cut:])
+		}
 	}
 	f.Fuzz(func(t *testing.T, name, text string) {
 		file := File{name, text}

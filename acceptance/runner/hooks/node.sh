@@ -32,11 +32,14 @@ done
 # Naming a reporter turns off the default one, so that is named too.
 sa_version=$(node --version) sa_version=${sa_version#v} sa_flags=()
 [ "${sa_version%%.*}" -ge 20 ] 2>/dev/null && sa_start node "$(pwd -P)" node "$@" || exec node "$@"
-sa_reporter=${sa_hooks//%/%25} sa_reporter=${sa_reporter//#/%23} sa_reporter=file://${sa_reporter//\?/%3F}/node-test.cjs
+sa_reporter=${sa_hooks//\%/%25} sa_reporter=${sa_reporter//\#/%23} sa_reporter=file://${sa_reporter//\?/%3F}/node-test.cjs
 sa_flags=(--test-reporter="$sa_reporter" --test-reporter-destination="$sa_record/events")
 if [ $sa_reporters = 0 ]; then
 	if [ -t 1 ] || [ "${sa_version%%.*}" -ge 23 ]; then sa_flags+=(--test-reporter=spec); else sa_flags+=(--test-reporter=tap); fi
 fi
 [ $sa_destinations != 0 ] || [ $sa_reporters -gt 1 ] || sa_flags+=(--test-reporter-destination=stdout)
+# A process that a test starts may be forbidden to read the preload.
+sa_preload="--require \"$sa_hooks/preload.cjs\""
+NODE_OPTIONS=${NODE_OPTIONS/"$sa_preload"/}
 node "${sa_flags[@]}" "$@"
 sa_exit $?

@@ -33,6 +33,10 @@ class Record {
     /** Set by the adapter once tests are run, and not just listed. */
     this.ran = false;
     delete process.env.SUB_AGY_RECORDS;
+    // A process that a test starts may be forbidden to read the preload.
+    const options = (process.env.NODE_OPTIONS || '').replace(`--require "${__dirname}/preload.cjs"`, '').trim();
+    if (options) process.env.NODE_OPTIONS = options;
+    else delete process.env.NODE_OPTIONS;
     this.watchExit();
   }
 

@@ -71,7 +71,7 @@ def command() -> list[str]:
     """Returns a command line that starts this program again."""
     import subprocess
 
-    flags = getattr(subprocess, "_args_from_interpreter_flags", list)()
+    flags: list[str] = getattr(subprocess, "_args_from_interpreter_flags", list)()
     module = getattr(getattr(sys.modules["__main__"], "__spec__", None), "name", "")
     program = ["-m", module.rpartition(".__main__")[0] or module] if module else sys.argv[:1]
     return [sys.executable, *flags, *program, *sys.argv[1:]]

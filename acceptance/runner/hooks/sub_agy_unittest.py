@@ -124,12 +124,14 @@ def place(test: Any) -> dict[str, object]:
 
 def unloaded_file(test: Any, traceback: str) -> str:
     """Returns the file of a module that could not be imported or set up."""
-    name = getattr(test, "_testMethodName", None)
+    name: str = getattr(test, "_testMethodName", "")
     if not name:  # such as "setUpClass (package.module.Class)"
         name = test.id().partition("(")[2].rstrip(")")
         return module_file(name if name in sys.modules else name.rpartition(".")[0])
     stem = name.replace(".", "/")
-    files = re.findall(r'File "(.*)", line', traceback) + [os.path.join(folder, stem + ".py") for folder in sys.path]
+    files: list[str] = re.findall(r'File "(.*)", line', traceback) + [
+        os.path.join(folder, stem + ".py") for folder in sys.path
+    ]
     fitting = (file for file in files if ("/" + file).endswith(f"/{stem}.py") and os.path.exists(file))
     return os.path.abspath(next(fitting, stem + ".py"))
 
