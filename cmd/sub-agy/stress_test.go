@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -49,11 +50,22 @@ sleep 0.05
 `
 
 // The store's own triggers keep the order of its changes, so the queue is
-// checked without trusting its tickets.
+// checked without trusting the order of its tickets.
 const stressAudit = `
-CREATE TABLE audit (id TEXT, state TEXT);
-CREATE TRIGGER audit_new AFTER INSERT ON jobs BEGIN INSERT INTO audit VALUES (new.id, new.state); END;
-CREATE TRIGGER audit_change AFTER UPDATE OF state ON jobs BEGIN INSERT INTO audit VALUES (new.id, new.state); END`
+CREATE TABLE audit (id TEXT, owner TEXT, waits BOOL, holds BOOL);
+CREATE TRIGGER audit_new AFTER INSERT ON jobs BEGIN ` + auditRow + ` END;
+CREATE TRIGGER audit_change AFTER UPDATE OF state, place, ticket ON jobs BEGIN ` + auditRow + ` END`
+
+const auditRow = `INSERT INTO audit VALUES (new.id, new.owner,
+	new.state = 'queued' AND new.ticket > 0, new.state = 'running' AND new.place != '');`
+
+// stressFlags are given to the jobs in turn. One turn of an agent makes one edit, so a check that wants two escalates.
+var stressFlags = [10][]string{
+	0: {"--check=ls edit-*"},
+	3: {"--check=ls edit-*", "--best-of=2"},
+	5: {"--check=ls edit-*"},
+	7: {"--check=test $(ls edit-* | wc -l) -gt 1", "--max-repairs=0", "--escalate=agy:claude-sonnet"},
+}
 
 // A mishap is what is done to a job.
 type mishap string
@@ -164,20 +176,21 @@ func (s *stress) call(args ...string) (string, error) {
 
 // live takes job n from dispatch, through its mishap, to done and cleaned up.
 func (s *stress) live(n int, fate mishap) error {
+	flags := stressFlags[n%len(stressFlags)]
 	script, struck := stressScript, filepath.Join(s.dir, "shared", "struck-"+strconv.Itoa(n))
 	s.mu.Lock()
 	if fate == spared && len(s.owed) > 0 {
 		if fate, s.owed = s.owed[0], s.owed[1:]; fate != killRun {
-			script += "[ -e " + struck + " ] || hang" // so that it does not miss twice
+			script, flags = script+"[ -e "+struck+" ] || hang", nil // so that it does not miss twice
 		}
 	}
 	s.mu.Unlock()
 	part := rand.New(rand.NewPCG(*stressSeed, uint64(n))).Float64()
 	pause := func(whole *atomic.Int64) { time.Sleep(time.Duration(part * float64(whole.Load()))) }
 
-	id, err := s.dispatch(n, script, fate == killRun, pause)
+	id, err := s.dispatch(n, script, flags, fate == killRun, pause)
 	if err == nil && id == "" { // killed before it made anything
-		id, err = s.dispatch(n, script, false, nil)
+		id, err = s.dispatch(n, script, flags, false, nil)
 	}
 	if err != nil {
 		return err
@@ -220,13 +233,11 @@ func (s *stress) live(n int, fate mishap) error {
 }
 
 // dispatch returns the id of job n, or "" if `run` was killed before it stored one.
-func (s *stress) dispatch(n int, script string, kill bool, pause func(*atomic.Int64)) (id string, err error) {
+func (s *stress) dispatch(n int, script string, flags []string, kill bool, pause func(*atomic.Int64)) (id string, err error) {
 	title := "Job " + strconv.Itoa(n)
 	var out strings.Builder
 	cmd := s.command("sub-agy", "run", "--text="+scripted("title: "+title, script))
-	if n%4 == 0 {
-		cmd.Args = append(cmd.Args, "--check=ls edit-*")
-	}
+	cmd.Args = append(cmd.Args, flags...)
 	cmd.Stdout, cmd.Stderr = &out, &out
 	began := time.Now()
 	if err := cmd.Start(); err != nil {
@@ -244,7 +255,7 @@ func (s *stress) dispatch(n int, script string, kill bool, pause func(*atomic.In
 		s.runTime.Store(int64(time.Since(began)))
 	}
 	if killed {
-		return id, s.db.QueryRow(`SELECT ifnull(max(id), '') FROM jobs WHERE title = ?`, title).Scan(&id)
+		return id, s.db.QueryRow(`SELECT ifnull(max(id), '') FROM jobs WHERE title = ? AND parent = ''`, title).Scan(&id)
 	}
 	var receipt reply.Receipt
 	if err != nil || json.Unmarshal([]byte(out.String()), &receipt) != nil {
@@ -271,7 +282,9 @@ func (s *stress) strike(id string, fate mishap, pause func(*atomic.Int64)) (job.
 	case killRun:
 		return job.Interrupted, nil
 	case killAtOnce, killRunning:
-		process := supervisorOf(id)
+		victim := id // or one of its candidates
+		_ = s.db.QueryRow(`SELECT id FROM jobs WHERE parent = ? AND rowid % 4 = 0`, id).Scan(&victim)
+		process := supervisorOf(victim)
 		awaitMoment()
 		s.settle(fate, process != nil && (stateIs(job.Queued) || stateIs(job.Running)) && process.Kill() == nil)
 		return job.Interrupted, nil
@@ -296,32 +309,35 @@ func (s *stress) await(id string) (jobStatus, error) {
 	return watched[0], nil
 }
 
-// checkQueue replays the store's changes against a plain first-in, first-out line.
+// checkQueue replays the store's changes against a plain first-in, first-out
+// line, in which a job that gave up its slot for a while keeps its first place.
 func (s *stress) checkQueue() {
-	rows, err := s.db.Query(`SELECT id, state FROM audit ORDER BY rowid`)
+	rows, err := s.db.Query(`SELECT id, owner, waits, holds FROM audit ORDER BY rowid`)
 	if err != nil {
 		s.t.Fatal(err)
 	}
 	defer rows.Close()
-	var line []string
-	running := map[string]bool{}
-	for rows.Next() {
-		var id string
-		var state job.State
-		if err := rows.Scan(&id, &state); err != nil {
+	line, running, joined := map[string]int{}, map[string]bool{}, map[string]int{}
+	for n := 1; rows.Next(); n++ {
+		var id, owner string
+		var waits, holds bool
+		if err := rows.Scan(&id, &owner, &waits, &holds); err != nil {
 			s.t.Fatal(err)
 		}
-		if state == job.Running && (len(line) == 0 || line[0] != id || len(running) >= stressSlots) {
-			s.t.Errorf("%s started with %v in line and %v running", id, line, running)
-		}
-		line = slices.DeleteFunc(line, func(other string) bool { return other == id })
-		delete(running, id)
-		switch state {
-		case job.Queued:
-			line = append(line, id)
-		case job.Running:
-			running[id] = true
+		if holds && !running[id] {
+			if line[id] == 0 || line[id] != slices.Min(slices.Collect(maps.Values(line))) || len(running) >= stressSlots {
+				s.t.Errorf("%s started with %v in line and %v running", id, line, running)
+			}
 			s.count("starts, each at the head of the line", 1)
+		}
+		delete(line, id)
+		delete(running, id)
+		switch {
+		case waits:
+			joined[id+owner] = cmp.Or(joined[id+owner], n)
+			line[id] = joined[id+owner]
+		case holds:
+			running[id] = true
 		}
 	}
 	if rows.Err() != nil || len(line)+len(running) > 0 || s.tally["starts, each at the head of the line"] < len(s.ids) {
@@ -345,8 +361,16 @@ func (s *stress) checkWork() {
 	edited := map[string]bool{}
 	for _, edit := range edits {
 		branch, _, _ := strings.Cut(edit, ":")
-		edited[strings.TrimPrefix(branch, job.BranchPrefix)] = true
+		var id string
+		_ = s.db.QueryRow(`SELECT iif(parent = '', id, parent) FROM jobs WHERE id = ?`, strings.TrimPrefix(branch, job.BranchPrefix)).Scan(&id)
+		edited[id] = true
 	}
+	var candidates, escalations int
+	err := s.db.QueryRow(`SELECT (SELECT count(*) FROM jobs WHERE parent != ''), (SELECT count(*) FROM rounds WHERE round ->> 'cause' = 'escalation')`).Scan(&candidates, &escalations)
+	if s.count("candidates", candidates); err != nil || candidates == 0 {
+		s.t.Errorf("there were no candidates (%v)", err)
+	}
+	s.count("escalations", escalations)
 	for _, id := range s.ids {
 		if !done[id] || !edited[id] {
 			s.t.Errorf("job %s is not listed as done, or never ran", id)

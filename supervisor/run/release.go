@@ -6,8 +6,10 @@ import (
 	"time"
 
 	"subagy/acceptance/checktree"
+	"subagy/internal/environment/stamp"
 	"subagy/internal/fsutil"
 	"subagy/internal/job"
+	"subagy/supervisor/workspace"
 )
 
 // beginRelease is called before the job is final, so that a later round waits
@@ -21,6 +23,9 @@ func (r *runner) beginRelease() (release func()) {
 	}
 	return func() {
 		giveUp()
+		if r.job.Mode == job.InWorktree {
+			_ = r.store.NoteSize(r.job.ID, stamp.Size(workspace.Folder(r.job))) // only `status` and `doctor` miss it
+		}
 		if trees, err := r.Config.Trees(r.job.Project); err == nil {
 			checktree.Measure(trees)
 			checktree.Reclaim(filepath.Dir(trees), time.Now())
