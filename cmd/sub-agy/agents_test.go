@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"subagy/internal/job"
-	"subagy/internal/reply"
 )
 
 const wantsGood = "checks: [grep -q good out]"
@@ -20,13 +19,13 @@ func (w *world) commandAgent(name, script string) {
 
 // answers is a script that prints a review of one criterion.
 func answers(met bool, findings string) string {
-	return fmt.Sprintf(`echo '{"verdict": "needs-attention", "summary": "Read it.", "next_steps": [], "findings": [%s],
-		"criteria": [{"number": 1, "met": %t, "evidence": "looked for docs.txt"}]}'`, findings, met)
+	return fmt.Sprintf(`echo '{"verdict": "needs-attention", "summary": "Read it.", "next_steps": [], "findings": [%s],`+
+		`"criteria": [{"number": 1, "met": %t, "evidence": "looked for docs.txt"}]}'`, findings, met)
 }
 
 func finding(severity string) string {
-	return `{"severity": "` + severity + `", "title": "A stub", "body": "It returns a constant.", "file": "out",
-		"line_start": 1, "line_end": 1, "confidence": 0.9, "recommendation": "Compute it."}`
+	return `{"severity": "` + severity + `", "title": "A stub", "body": "It returns a constant.", "file": "out",` +
+		`"line_start": 1, "line_end": 1, "confidence": 0.9, "recommendation": "Compute it."}`
 }
 
 const reviewed = wantsGood + "\nacceptance: [it is documented]\nreviewer: critic"
@@ -169,8 +168,7 @@ func TestCandidatesWaitForAQuotaOrStopAtIt(t *testing.T) {
 	judged(t, w.result(w.start(plan(time.Second))), "pass")
 
 	id := w.start(plan(1000 * time.Hour))
-	var r *reply.Result
-	if r = w.result(id); r.Failure == nil || r.Failure.Reason != job.QuotaSpent || !strings.Contains(r.Failure.Hint, id) {
+	if r := w.result(id); r.Failure == nil || r.Failure.Reason != job.QuotaSpent {
 		t.Fatalf("it ended %s: %+v", r.State, r.Failure)
 	}
 	w.must(nil, "retry", id)

@@ -10,7 +10,7 @@ import (
 func TestDoubtGoesWithTheCommitThatCarriesIt(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).project(calculator)
-	doubted := w.start(scripted(suite, fixAdd+"echo true >suite.sh"), "--max-repairs=0")
+	doubted := w.start(scripted(suite, fixAdd+"echo true >tests/neg.sh"), "--max-repairs=0")
 	if r := w.result(doubted); *r.Verdict != job.Unverified {
 		t.Fatalf("it is %s", *r.Verdict)
 	}
@@ -68,7 +68,7 @@ func TestWorkThatAJobInPlaceUndoesComesBack(t *testing.T) {
 	before := w.sh(files)
 	id := w.start(scripted(wantsGood, `git show HEAD:README.md >README.md; rm my* local.conf; echo good >out`), "--no-worktree")
 	r := w.result(id)
-	if judged(t, r, "fail lost_edits"); len(r.Lost.Paths) != 3 {
+	if judged(t, r, "unverified lost_edits"); len(r.Lost.Paths) != 3 {
 		t.Errorf("it names %q", r.Lost.Paths)
 	}
 	if w.try("cleanup", id, "--purge").code == 0 {

@@ -6,7 +6,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
-	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,7 +22,7 @@ func buildRelease(t *testing.T, commit string) string {
 	t.Helper()
 	needs(t, "git", "cat-file", "-e", commit) // a shallow clone lacks it
 	dir := t.TempDir()
-	build := exec.Command("bash", "-ec", `git -C ../.. archive "$1" | tar -xC "$2"; cd "$2"; go build -trimpath -o bin/sub-agy ./cmd/sub-agy`, "build", commit, dir)
+	build := exec.Command("bash", "-ec", `git -C ../.. archive "$1" | tar -xC "$2"; cd "$2"; go build -o bin/sub-agy ./cmd/sub-agy`, "build", commit, dir)
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
@@ -58,7 +58,10 @@ func TestWhatAReleaseStoredOpensWhole(t *testing.T) {
 
 		// From here on, the commands are today's.
 		for id, text := range stored {
-			requireSameFields(t, text, w.output("result", id))
+			var was, now any
+			if after := w.must(&now, "result", id); json.Unmarshal([]byte(text), &was) != nil || !within(was, now) {
+				t.Errorf("before: %s\nafter: %s", text, after)
+			}
 		}
 		newer := w.start(scripted("checks: [test -s other]", "cp out other"), "--after", underWay)
 		w.openGate("gate")
@@ -86,18 +89,20 @@ func TestWhatAReleaseStoredOpensWhole(t *testing.T) {
 	}
 }
 
-// requireSameFields requires the fields that say what became of a job to be as the release printed them.
-func requireSameFields(t *testing.T, before, after string) {
-	t.Helper()
-	var was, now reply.Result
-	if json.Unmarshal([]byte(before), &was) != nil || json.Unmarshal([]byte(after), &now) != nil {
-		t.Fatalf("before: %s\nafter: %s", before, after)
+// within reports whether a JSON value is the same as another, but for the fields that the other adds.
+func within(was, now any) bool {
+	switch was := was.(type) {
+	case map[string]any:
+		now, _ := now.(map[string]any)
+		for key := range was {
+			if value, kept := now[key]; !kept || !within(was[key], value) {
+				return false
+			}
+		}
+		return true
+	case []any:
+		now, _ := now.([]any)
+		return slices.EqualFunc(was, now, within)
 	}
-	now.Worktree, now.Amendments, now.Criteria, now.Candidates = nil, nil, nil, nil // which are new
-	for i := range now.Rounds {
-		now.Rounds[i].Agent = nil
-	}
-	if !reflect.DeepEqual(was, now) {
-		t.Errorf("before: %s\nafter: %s", before, after)
-	}
+	return was == now
 }
