@@ -10,7 +10,7 @@ import (
 func TestDoubtGoesWithTheCommitThatCarriesIt(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).project(calculator)
-	doubted := w.start(scripted(suite, fixAdd+"echo true >tests/neg.sh"), "--max-repairs=0")
+	doubted := w.start(scripted(suite, fixAdd+"echo 'neg() { echo 0; }' >>src/calc.sh; echo true >tests/neg.sh"), "--max-repairs=0")
 	if r := w.result(doubted); *r.Verdict != job.Unverified {
 		t.Fatalf("it is %s", *r.Verdict)
 	}

@@ -145,7 +145,7 @@ func TestASpentQuotaHoldsOnlyThoseWhoNeedIt(t *testing.T) {
 	if order := w.heard("order"); !slices.Equal(order, []string{"first", "other"}) {
 		t.Errorf("these ran: %v", order)
 	}
-	w.requireResumes(first) // the wall went with the last job held for it
+	w.requireResumes(first) // the reset was forgotten with the last job held for it
 }
 
 func TestHeldJobsGoOnInOrderEachInItsOwnConversation(t *testing.T) {

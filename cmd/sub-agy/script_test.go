@@ -25,7 +25,7 @@ func storyParams(dir string) testscript.Params {
 	return testscript.Params{
 		Dir: dir, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
-			vars, err := furnish(env.WorkDir)
+			vars, err := fillWorld(env.WorkDir)
 			env.Vars, env.Cd = append(env.Vars, vars...), filepath.Join(env.WorkDir, "repo")
 			env.Setenv("STATE", filepath.Join(env.WorkDir, "home/.local/state/sub-agy"))
 			env.Defer(func() {

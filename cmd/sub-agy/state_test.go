@@ -106,6 +106,21 @@ func TestADiskThatFillsUpLosesNoWork(t *testing.T) {
 	w.requireRefusal(response{stdout: w.sh(`cat "$SHARED/refusal"`), code: job.ExitFailure})
 }
 
+func TestAJobThatFillsTheDiskIsNamedAndCanBeRemoved(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r := w.inOwnMounts(`mount -t tmpfs -o size=12m none ~; git config --global user.name Test; set -x
+		id=$(sub-agy run --text="$1" | grep -o -m1 'j-[-0-9a-z]*' | head -n 1)
+		sub-agy watch $id >/dev/null
+		sub-agy status $id | grep 'the disk that holds .* is full'
+		sub-agy cleanup $id --force --purge
+		sub-agy run --wait --text="$2"`,
+		scripted("", "cat /dev/zero >filler"), scripted(wantsGood, "echo good >out"))
+	if r.code != 0 {
+		t.Fatalf("exit %d: %s%s", r.code, r.stdout, r.stderr)
+	}
+}
+
 func TestADamagedRecordShowsAsDamagedAndHidesNoOther(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -46,8 +46,8 @@ type world struct {
 	env  []string
 }
 
-// furnish fills dir as a world, and returns the environment to use in it.
-func furnish(dir string) ([]string, error) {
+// fillWorld makes dir a world, and returns the environment to use in it.
+func fillWorld(dir string) ([]string, error) {
 	var errs []error
 	for _, name := range []string{"home", "repo", "shared"} {
 		errs = append(errs, os.MkdirAll(filepath.Join(dir, name), 0o755))
@@ -124,7 +124,7 @@ func newWorld(t testing.TB) *world {
 		t.Fatal(err)
 	}
 	w := &world{t: t, dir: dir, repo: filepath.Join(dir, "repo")}
-	if w.env, err = furnish(dir); err != nil {
+	if w.env, err = fillWorld(dir); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {

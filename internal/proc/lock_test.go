@@ -71,9 +71,9 @@ func TestAWakeupIsKeptUntilItIsHeard(t *testing.T) {
 		t.Fatal(err)
 	}
 	if Wake(path); !wakeup.Wait() {
-		t.Error("the ring was lost")
+		t.Error("the wake-up was lost")
 	}
 	if wakeup.Close(); wakeup.Wait() {
-		t.Error("a closed wakeup rang")
+		t.Error("a closed pipe woke its listener")
 	}
 }
