@@ -68,7 +68,7 @@ func newRuleset(rules *Rules) (*ruleset, error) {
 
 	err = set.grant("/", readAccess, rules.Unreadable)
 	for _, path := range rules.Readable {
-		if err == nil {
+		if err == nil && innermost(path, rules.Unreadable) >= 0 { // or else it has a rule already
 			err = set.grant(path, readAccess, rules.Unreadable)
 		}
 	}

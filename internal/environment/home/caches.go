@@ -25,7 +25,6 @@ type cache struct {
 var caches = []cache{
 	// Archives, and not unpacked modules, in which go:embed refuses a link.
 	{tool: "go", name: "go/pkg/mod/cache/download", copy: "**/list"},
-	{tool: "go", name: ".cache/go-build", skip: "{*.txt,README,fuzz}"},
 	{tool: "go", name: "go/bin"},
 
 	{tool: "node", name: ".npm/_cacache", copy: "index-*/**", skip: "{tmp,_lastverified}"},
@@ -58,6 +57,9 @@ var caches = []cache{
 	{name: ".cache/puppeteer", whole: "*/*"},
 	{name: ".cache/Cypress", whole: "*"},
 	{name: ".cache/selenium", copy: "*.json", whole: "*/*/*"},
+
+	// Last, since it is large and only saves time.
+	{tool: "go", name: ".cache/go-build", skip: "{*.txt,README,fuzz}"},
 }
 
 // isLock also picks out files that are still being written. Neither kind is seeded.

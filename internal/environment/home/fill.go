@@ -44,7 +44,7 @@ func (h *Home) fill() error {
 	if err != nil {
 		return err
 	}
-	h.tools = h.seed(root)
+	h.seed(root)
 	return h.linkAll(slices.Concat(h.homes.user.toolchains(), h.homes.options.Granted))
 }
 

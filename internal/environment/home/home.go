@@ -49,6 +49,8 @@ type Home struct {
 	prepare      func() error
 	prepareSetup func() error
 	tools        []string // whose manifests the project has
+	lacking      bool     // a cache needs more than to catch up
+	seeded       chan struct{}
 }
 
 func projectDir(root, key string) string {
@@ -102,6 +104,7 @@ func (h *Home) ForAgent(own []string) (Access, error) {
 	if err := h.prepare(); err != nil {
 		return Access{}, err
 	}
+	h.awaitSeeding()
 	access := h.ForFilter()
 	access.Env = append(access.Env, "ZDOTDIR="+h.Dir)
 	return h.finish(access), h.linkAll(own)
@@ -109,12 +112,17 @@ func (h *Home) ForAgent(own []string) (Access, error) {
 
 // ForChecks is for the project's commands, whose HOME is the private one.
 func (h *Home) ForChecks() (Access, error) {
-	err := h.prepare()
+	if err := h.prepare(); err != nil {
+		return Access{}, err
+	}
+	if h.lacking || h == h.homes.Checks {
+		<-h.seeded
+	}
 	return h.finish(Access{
 		Env:      append(h.variables(false, h.Dir), "HOME="+h.Dir),
 		Writable: []string{h.Dir},
 		Readable: slices.Clone(h.homes.readable),
-	}), err
+	}), nil
 }
 
 // ForSetup is ForChecks with the user's credentials for package registries.

@@ -148,7 +148,9 @@ func (u User) Installation(path string) []string {
 				paths = append(paths, u.Installation(python)...)
 			}
 		default:
-			paths = append(paths, prefix+"/lib", prefix+"/lib64", prefix+"/libexec", prefix+"/include", prefix+"/share")
+			for _, name := range []string{"lib", "lib64", "libexec", "include", "share"} {
+				paths = append(paths, filepath.Join(prefix, name))
+			}
 		}
 	}
 	return slices.DeleteFunc(paths, func(path string) bool { return !exists(path) || u.tooWide(path) })

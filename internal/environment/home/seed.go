@@ -18,43 +18,45 @@ type seeding struct {
 	Next      time.Time // from when to look for what the user's caches have gained
 }
 
-// seed fills the caches of the project's tools, and returns those tools. It does
-// so when a manifest has changed. Now and then it also catches up with the user's
-// caches, for which no agent waits. A cache that cannot be seeded starts cold.
-func (h *Home) seed(root *os.Root) []string {
+// agentsWait is the longest that an agent's start waits for seeding. The rest is done while it reads its task.
+const agentsWait = 250 * time.Millisecond
+
+// seed finds the project's tools, and starts to fill their caches if a manifest
+// has changed. Now and then it also catches up with the user's caches, for which
+// no agent waits. A cache that cannot be seeded starts cold.
+func (h *Home) seed(root *os.Root) {
 	var last seeding
 	record, top := h.Dir+".json", h.homes.options.Repo.Root
 	readJSON(record, &last)
-	behind := time.Now().After(last.Next)
-	due := behind && h == h.homes.Checks || h.lostCache(root, last.Tools)
-	if !due && last.Top == stamp(top) && last.Manifests.current() {
-		if behind {
-			go h.catchUp(record, last)
+	next := last
+	if last.Top != stamp(top) || !last.Manifests.current() {
+		next = seeding{Top: stamp(top), Manifests: stamps{}, Next: last.Next}
+		for _, file := range findManifests(top) {
+			next.Tools = append(next.Tools, toolOf(file))
+			next.Manifests.add(filepath.Join(top, file))
 		}
-		return last.Tools
+		next.Tools = slices.Compact(slices.Sorted(slices.Values(next.Tools)))
 	}
-
-	next := seeding{Top: stamp(top), Manifests: stamps{}, Next: last.Next}
-	for _, file := range findManifests(top) {
-		next.Tools = append(next.Tools, toolOf(file))
-		next.Manifests.add(filepath.Join(top, file))
-	}
-	next.Tools = slices.Compact(slices.Sorted(slices.Values(next.Tools)))
-	if due || !maps.Equal(last.Manifests, next.Manifests) {
-		next.Next = h.seedCaches(root, next.Tools)
-	}
-	_ = writeJSON(record, next) // without it, the next job seeds again
-	return next.Tools
+	h.tools, h.seeded = next.Tools, make(chan struct{})
+	h.lacking = !maps.Equal(last.Manifests, next.Manifests) || h.lostCache(root, next.Tools)
+	go func() {
+		defer close(h.seeded)
+		if h.lacking || time.Now().After(last.Next) {
+			next.Next = h.seedCaches(next.Tools)
+		} else if next.Top == last.Top {
+			return
+		}
+		_ = writeJSON(record, next) // without it, the next job seeds again
+	}()
 }
 
-func (h *Home) catchUp(record string, last seeding) {
-	root, err := os.OpenRoot(h.Dir)
-	if err != nil {
-		return
-	}
-	defer root.Close()
-	if last.Next = h.seedCaches(root, last.Tools); len(last.Tools) > 0 {
-		_ = writeJSON(record, last) // without it, the next job catches up again
+// awaitSeeding waits for as long as an agent should.
+func (h *Home) awaitSeeding() {
+	if h.lacking {
+		select {
+		case <-h.seeded:
+		case <-time.After(agentsWait):
+		}
 	}
 }
 
@@ -74,7 +76,14 @@ func (h *Home) lostCache(root *os.Root, tools []string) bool {
 }
 
 // seedCaches returns when to do it again, so that it takes a hundredth of the time at most.
-func (h *Home) seedCaches(root *os.Root, tools []string) (next time.Time) {
+func (h *Home) seedCaches(tools []string) (next time.Time) {
+	root, err := os.OpenRoot(h.Dir)
+	if err != nil {
+		return next
+	}
+	defer root.Close()
+	lock, _ := proc.Acquire(h.Dir + ".seeding") // it only spares two jobs the same work
+	defer lock.Release()
 	began := time.Now()
 	for _, c := range cachesOf(tools) {
 		// One that the user has deleted leaves links to remove.
