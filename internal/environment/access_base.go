@@ -40,13 +40,15 @@ func (p *Project) initAccess() (err error) {
 		return nil
 	}
 	base.env = home.WithoutRegistryPasswords(base.env, cfg.EnvPass)
+	named := make(chan []string, 1)
+	go func() { named <- base.user.Named(base.env) }()
 	granted := slices.Concat(cfg.SandboxReadable, cfg.SandboxWritable)
 	base.homes, err = home.Open(context.Background(), home.Options{Root: HomesRoot(p.State), Key: p.Key, Repo: p.Repo, Env: os.Environ(), Granted: granted})
 	if err != nil {
 		return err
 	}
 	go home.Reclaim(HomesRoot(p.State), time.Now())
-	base.rules = p.closedRules().Reading(p.installations(base.user.Named(base.env))...).Showing(granted...).With(cfg.SandboxWritable...)
+	base.rules = p.closedRules().Reading(p.installations(<-named)...).Showing(granted...).With(cfg.SandboxWritable...)
 
 	// Tools keep caches there too, so an agent has a temporary folder that no check reads.
 	base.agentTemp = filepath.Join(p.Scratch(), "t")

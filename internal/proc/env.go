@@ -60,8 +60,9 @@ func Matches(name string, patterns []string) bool {
 
 // Get returns a variable's value, or "".
 func (e Env) Get(name string) string {
+	prefix := name + "="
 	for _, entry := range slices.Backward(e) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+		if value, ok := strings.CutPrefix(entry, prefix); ok {
 			return value
 		}
 	}

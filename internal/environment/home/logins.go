@@ -35,8 +35,9 @@ func (u User) Logins() (paths []string) {
 		paths = append(paths, u.path(name), filepath.Join(u.Home, name))
 	}
 	for variable, usual := range loginVariables {
+		to := u.env.Get(variable)
 		for _, name := range logins {
-			if to := u.env.Get(variable); proc.Within(name, usual) && filepath.IsAbs(to) {
+			if filepath.IsAbs(to) && proc.Within(name, usual) {
 				paths = append(paths, filepath.Join(to, name[len(usual):]))
 			}
 		}

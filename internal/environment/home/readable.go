@@ -53,8 +53,7 @@ func (u User) tooWide(path string) bool {
 	if !filepath.IsAbs(path) || u.Home != "" && proc.Within(u.Home, path) {
 		return true
 	}
-	return slices.ContainsFunc([]string{".cache", ".config", ".local/share", ".local/state", ".cargo", ".m2", ".gradle", "go", "Library/Application Support"},
-		func(name string) bool { return proc.Within(u.path(name), path) })
+	return slices.ContainsFunc(u.shared, func(dir string) bool { return proc.Within(dir, path) })
 }
 
 // expand makes a path from a setting absolute.
@@ -93,13 +92,21 @@ func (u User) Named(env proc.Env) (paths []string) {
 			continue
 		}
 		for _, path := range u.PathsIn(value) {
-			paths = append(paths, u.Installation(path)...)
-			if name == "PATH" && !slices.Contains([]string{"/bin", "/sbin", "/usr/bin", "/usr/sbin"}, path) {
+			if !u.inSystem(path) {
+				paths = append(paths, u.Installation(path)...)
+			}
+			if name == "PATH" && (!u.inSystem(path) || path == "/usr/local/bin") {
 				paths = append(paths, u.linkedPrograms(path)...)
 			}
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
+// inSystem picks out paths that are never hidden, and so need no closer look.
+func (u User) inSystem(path string) bool {
+	return slices.ContainsFunc([]string{"/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin", "/usr/local/sbin", "/etc"},
+		func(dir string) bool { return proc.Within(path, dir) })
 }
 
 // linkedPrograms returns the installations, in the user's home, of the programs that dir has links to.

@@ -96,9 +96,10 @@ var onMac = map[string]string{
 
 // User knows where the user's tools keep their files.
 type User struct {
-	Home  string // "" if there is none
-	env   proc.Env
-	moved map[string]string // by name in a private home
+	Home   string // "" if there is none
+	env    proc.Env
+	moved  map[string]string // by name in a private home
+	shared []string          // folders in which many tools keep their files
 }
 
 // NewUser returns the user who has this environment.
@@ -125,6 +126,9 @@ func NewUser(env proc.Env) User {
 			text, _ := os.ReadFile(u.path(l.name))
 			goEnv = strings.Split(string(text), "\n")
 		}
+	}
+	for _, name := range []string{".cache", ".config", ".local/share", ".local/state", ".cargo", ".m2", ".gradle", "go", "Library/Application Support"} {
+		u.shared = append(u.shared, u.path(name))
 	}
 	return u
 }
