@@ -93,7 +93,7 @@ func (t *Turn) stale(ctx context.Context, c Commit) (bool, error) {
 		if c.KeepDependencies && environment.IsManifest(change.Path) {
 			return false
 		}
-		return !c.KeepDependencies && t.env.AffectsInstall(ctx, change) || have.Reads.Covers(change.Path, change.Old.Absent(), environment.IsManifest)
+		return t.env.AffectsInstall(ctx, change) || have.Reads.Covers(change.Path, change.Old.Absent(), environment.IsManifest)
 	}), err
 }
 

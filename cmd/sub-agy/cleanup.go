@@ -13,13 +13,14 @@ import (
 
 func cleanupCommand() *cli.Command {
 	return &cli.Command{
-		Name: "cleanup", Category: finishing, ArgsUsage: "(ID... | --merged)",
+		Name: "cleanup", Category: finishing, ArgsUsage: "(ID... | --merged | --caches)",
 		Usage:       "Remove jobs' worktrees, but never the only copy of anything",
 		Description: examples("sub-agy cleanup k3x9", "sub-agy cleanup --merged --delete-branch"),
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "merged", Usage: "take every merged job, squash merges too"},
 			&cli.BoolFlag{Name: "delete-branch", Usage: "delete the branch too"},
 			&cli.BoolFlag{Name: "purge", Usage: "delete the record and logs too"},
+			&cli.BoolFlag{Name: "caches", Usage: "remove the project's check trees and caches instead"},
 			&cli.BoolFlag{Name: "force", Usage: "cancel an active job, and destroy unsaved or unmerged work"},
 		},
 		ShellComplete: completeJobs,
@@ -28,6 +29,9 @@ func cleanupCommand() *cli.Command {
 }
 
 func cleanup(ctx context.Context, c *call) error {
+	if c.Bool("caches") {
+		return discardCaches(ctx, c)
+	}
 	how := supervisor.Cleaning{DeleteBranch: c.Bool("delete-branch"), Purge: c.Bool("purge"), Force: c.Bool("force")}
 	if c.Bool("merged") == (c.NArg() > 0) {
 		return usage(c.Command, "cleanup needs either job ids or --merged")
@@ -57,6 +61,20 @@ func cleanup(ctx context.Context, c *call) error {
 		return err
 	}
 	return status
+}
+
+func discardCaches(ctx context.Context, c *call) error {
+	if c.NArg() > 0 || c.Bool("merged") || c.Bool("delete-branch") || c.Bool("purge") {
+		return usage(c.Command, "--caches is for the whole project, and removes nothing of a job's")
+	}
+	p, err := c.project(ctx)
+	if err == nil {
+		err = c.jobs.DiscardCaches(p)
+	}
+	if err != nil {
+		return err
+	}
+	return c.view.CachesDiscarded()
 }
 
 func purgeCommand() *cli.Command {
