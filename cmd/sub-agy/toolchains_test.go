@@ -3,16 +3,19 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
 )
 
-// needs skips a test unless probe works, and returns what it printed.
+// needs skips a test unless probe works, and returns what it printed. In CI, which installs every tool, it fails the test.
 func needs(t *testing.T, probe ...string) string {
 	t.Helper()
 	out, err := exec.Command(probe[0], probe[1:]...).Output()
-	if err != nil {
+	if err != nil && os.Getenv("CI") != "" {
+		t.Fatalf("%q: %v", probe, err)
+	} else if err != nil {
 		t.Skipf("%q: %v", probe, err)
 	}
 	return strings.TrimSpace(string(out))
