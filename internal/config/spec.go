@@ -4,5 +4,5 @@ import "subagy/internal/job"
 
 // Apply gives a job the repository's settings, but for its checks, which change only when the job is amended.
 func (r Repo) Apply(spec *job.Spec) {
-	spec.Setup = r.Setup
+	spec.Setup, spec.ParallelChecks = r.Setup, r.ParallelChecks
 }

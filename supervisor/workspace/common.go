@@ -67,7 +67,7 @@ func Project(ctx context.Context, o Options, repo worktree.Repo) (*environment.P
 	}
 	return environment.New(ctx, environment.Options{
 		Config: o.Config, State: o.Home, Repo: repo, Key: j.Project, Trees: trees, Plain: spec.Plain, Prefix: j.Prefix(),
-		Origin: spec.Origin, Base: j.Work.Base, Setup: spec.Setup, Job: j.ID, Owner: o.Owner, Agents: needs,
+		Origin: spec.Origin, Base: j.Work.Base, Setup: spec.Setup, Checks: spec.ParallelChecks, Job: j.ID, Owner: o.Owner, Agents: needs,
 	})
 }
 
