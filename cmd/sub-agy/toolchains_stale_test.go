@@ -8,18 +8,6 @@ import (
 
 // In each of these tests, something that is kept or borrowed would pass broken code if it were used as it is.
 
-// breaking is a job that would be proven, but for what its script breaks.
-func breaking(check, script string) worker {
-	return worker{header: "checks:\n- test -f seen\n- |\n  " + check, script: "touch seen\n" + script, want: "fail check_failed"}
-}
-
-// harmless is a job that leaves a check passing.
-func harmless(check string) worker {
-	job := breaking(check, "")
-	job.want = "pass"
-	return job
-}
-
 func TestCargosKeptTargetIsWarmAndNeverStale(t *testing.T) {
 	t.Parallel()
 	w := cargoWorld(t).project(map[string]string{
