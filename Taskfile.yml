@@ -15,8 +15,14 @@ tasks:
     cmds: ["go test -race {{.CLI_ARGS}} ./..."]
 
   test:toolchains:
-    desc: Run jobs on real Go, npm, Python, cargo and make projects, where those are installed
-    cmds: ["go test -tags toolchains {{.CLI_ARGS}} ./cmd/sub-agy"]
+    desc: Install the package managers, and run jobs on real projects with each
+    cmds:
+      - .ci/toolchains.sh
+      - go test -tags toolchains -timeout 20m {{.CLI_ARGS}} ./cmd/sub-agy
+
+  test:runners:
+    desc: Install the test runners, and try their adapters on current and older versions
+    cmds: [".ci/runners.sh {{.CLI_ARGS}}"]
 
   test:hosts:
     desc: Install the pinned hosts and back ends, and run them against a mock model
