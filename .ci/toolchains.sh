@@ -22,8 +22,8 @@ from_npm() { npm install --prefix . --silent --no-audit --no-fund "$@"; }
 from_conda() { micromamba create --quiet --yes --prefix "$PWD/env" --override-channels -c conda-forge "$@"; }
 
 once node from_npm pnpm@12.31.0 @yarnpkg/cli-dist@4.19.0 bun@1.5.0
-once older from_npm pnpm@10 yarn@1.22.22
-once python from_conda uv poetry conda
+once older from_npm pnpm@10.34.11 yarn@1.22.22
+once python from_conda uv=0.12.21 poetry=2.5.1 conda=26.7.3
 
 ln -sf "$root"/packages/node/node_modules/.bin/{pnpm,yarn,bun} "$root"/packages/python/env/bin/{uv,poetry,conda} "$root/bin"
 ln -sf "$root/packages/older/node_modules/.bin/pnpm" "$root/pnpm10"
