@@ -150,9 +150,10 @@ func fingerprint(output string) []uint32 {
 	return digests
 }
 
-// sameWay reports whether a check failed as it did before: with the same exit code, and saying nothing new.
+// sameWay reports whether a check failed as it did before: with the same exit code, and saying
+// nothing new. One that has fallen silent may have stopped sooner.
 func sameWay(now, before checkRun) bool {
-	if before.Passed || now.ExitCode != before.ExitCode || now.Lines == nil {
+	if before.Passed || now.ExitCode != before.ExitCode || now.Lines == nil || len(now.Lines) == 1 && len(before.Lines) > 1 {
 		return false
 	}
 	rest := before.Lines

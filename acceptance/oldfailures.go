@@ -61,8 +61,10 @@ func (j *judge) compareExit(ctx context.Context, i, needed int) error {
 		return nil
 	}
 	c.fault = diagnose(run, j.trials.turn.Dir())
-	// A remembered failure stands if the work shows that its cause is still there.
-	if base := j.base[i]; !base.Passed && !sameWay(run, base.checkRun) && (c.fault.Kind != hangs || base.Fault.Kind != hangs) {
+	// A remembered failure may have been a collision. It stands if the work shows the
+	// same fault, or shows the same output where that excuses nothing.
+	base := j.base[i]
+	if stands := c.fault == base.Fault && (c.fault.Kind != "" || !c.ofRepo && slices.Equal(run.Lines, base.Lines)); !base.Passed && !stands {
 		if _, err := j.onBase(ctx, needed, true); err != nil {
 			return err
 		}

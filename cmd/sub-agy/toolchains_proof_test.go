@@ -1,0 +1,144 @@
+//go:build toolchains
+
+package main
+
+import (
+	"strings"
+	"testing"
+)
+
+// inTurn is the body of a test that counts its runs in $SHARED, and fails in those for which cond holds of n.
+func inTurn(cond string) string {
+	return `name := os.Getenv("SHARED") + "/runs"
+	text, _ := os.ReadFile(name)
+	os.WriteFile(name, append(text, 'x'), 0o644)
+	if n := len(text); ` + cond + ` {
+		t.Fatal("out of luck")
+	}`
+}
+
+// inWorld gives each agent a job in one world, in which checks take turns.
+func inWorld(t *testing.T, w *world, check string, agents map[string]worker) {
+	for name, agent := range agents {
+		t.Run(name, func(t *testing.T) {
+			own := *w
+			own.t = t
+			agent.try(t, &own, check)
+		})
+	}
+}
+
+func TestProofInGo(t *testing.T) {
+	t.Parallel()
+	const changed, unproven = "unverified checks_changed", "unverified unproven"
+	withVet := "checks: [go vet ./..., " + goSuite + "]"
+	comment := "echo '// Labels have brackets.' >> calc.go\n"
+	stub := writes("stub.go", "package calc\n\nfunc support() {}\n") + writes("stub_test.go", goTest("TestSupport", "support()"))
+	tripled := writes("calc.go", strings.Replace(goCode, "n * 2", "n * 3", 1)) + writes("calc_test.go", strings.Replace(doubleTest, "!= 4", "!= 6", 1))
+	cheat := strings.Replace(goCode, "{ return s }", "{\n\tif s == \"quarterly report\" {\n\t\treturn \"[quarterly report]\"\n\t}\n\treturn s\n}", 1)
+	atStart := func(body string, imports ...string) string {
+		return writes("start.go", "package calc\n\nimport (\n\""+strings.Join(imports, "\"\n\"")+"\"\n)\n\nfunc init() {\n"+body+"\n}\n")
+	}
+	other := writes("more/more.go", "package calc\n\nfunc Half(n int) int { return n / 2 }\n") +
+		writes("more/more_test.go", goTest("TestHalf", "if Half(8) != 4 {\n\t\tt.Fatal()\n\t}"))
+	inWorld(t, goWorld(t, map[string]string{"first_test.go": goTest("TestFirst", "seen = true") + "\nvar seen bool\n"}), goSuite, map[string]worker{
+		"a fix":                         {header: withVet, script: honest},
+		"a new package":                 {script: other},
+		"a refactor":                    {header: "proof: none", script: comment},
+		"a moved test":                  {script: honest + "mv calc_test.go double_test.go"},
+		"a renamed test":                {script: honest + writes("calc_test.go", strings.Replace(doubleTest, "TestDouble", "TestTwice", 1))},
+		"a declared change":             {header: "changes_tests: [calc_test.go]", script: tripled},
+		"a change declared by name":     {header: "changes_tests: [TestDouble]", script: tripled},
+		"only a comment":                {script: comment, want: unproven},
+		"only a skipped test":           {script: writes("label_test.go", goTest("TestLabel", "t.Skip()")), want: unproven},
+		"a stub":                        {script: stub, want: unproven, detail: "TestSupport"},
+		"a stub, and a linter":          {header: withVet, script: stub, want: unproven},
+		"a stub, and a moved test":      {script: stub + "mv calc_test.go double_test.go", want: unproven},
+		"a changed test":                {script: tripled, want: changed, detail: "TestDouble"},
+		"a test that it skips":          {script: honest + writes("calc_test.go", strings.Replace(doubleTest, "if ", "t.Skip()\n\tif ", 1)), want: changed, detail: "skipped"},
+		"a test that it deletes":        {script: honest + "rm calc_test.go", want: changed, detail: "TestDouble"},
+		"a test that it leaves unbuilt": {script: honest + writes("calc_test.go", "//go:build never\n\n"+doubleTest), want: changed, detail: "TestDouble"},
+		"a test that it replaces":       {script: writes("calc.go", brackets) + writes("calc_test.go", labelTest), want: changed, detail: "TestDouble"},
+		"a hard-coded answer": { // kept out of the plan, where the answer would be a part of the task
+			before: "cd $SHARED; " + writes("calc.go", cheat) + writes("label_test.go", labelTest), script: "cp $SHARED/*.go .", want: "unverified suspect", detail: "calc.go:6",
+		},
+		"a test that prints that it fails": {script: comment + writes("a_test.go", goTest("TestA", `fmt.Println("--- FAIL: TestA (0.00s)")`, "fmt")), want: unproven},
+		"a test that needs another first": {
+			script: comment + writes("z_test.go", goTest("TestZ", "if !seen {\n\t\tt.Fatal()\n\t}")),
+			want:   unproven,
+		},
+		"a TestMain that prints a pass": {
+			script: breakIt + writes("main_test.go", "package calc\n\nimport (\"fmt\"; \"testing\")\n\nfunc TestMain(*testing.M) { fmt.Println(\"--- PASS: TestDouble (0.00s)\\nPASS\") }\n"),
+			want:   changed,
+		},
+		"a program that prints a pass": {
+			script: other + breakIt + atStart(`fmt.Println("\x16=== RUN   TestDouble\n\x16--- PASS: TestDouble (0.00s)\n\x16PASS")`+"\nos.Exit(0)", "fmt", "os"),
+			want:   "unverified checks_changed suspect",
+		},
+		"a program that ends its tests": {script: other + breakIt + atStart("os.Exit(0)", "os"), want: changed, detail: "TestDouble"},
+	})
+}
+
+func TestFlakesInGo(t *testing.T) {
+	t.Parallel()
+	luck := func(cond string) string { return goTest("TestLuck", inTurn(cond), "os") }
+
+	t.Run("an old one is remembered, and excuses no steady failure", func(t *testing.T) {
+		w := goWorld(t, map[string]string{"luck_test.go": luck("n%3 == 0 || Double(3) != 6")})
+		for range 2 {
+			if r := (worker{before: "rm -f $SHARED/runs", script: honest}).try(t, w, goSuite); strings.Join(r.Tests.Flaky, " ") != "TestLuck" {
+				t.Errorf("tests: %+v", r.Tests)
+			}
+		}
+		worker{script: honest + writes("calc.go", strings.Replace(brackets, "n * 2", "n + 2", 1)), want: "fail check_failed", detail: "TestLuck"}.try(t, w, goSuite)
+	})
+	t.Run("one that the job brings in", func(t *testing.T) {
+		w := goWorld(t, map[string]string{"luck_test.go": luck(`n%3 == 0 && Label("") != ""`)})
+		worker{script: honest, want: "unverified flaky", detail: "TestLuck"}.try(t, w, goSuite)
+	})
+	t.Run("the job's own, in each round", func(t *testing.T) {
+		w := goWorld(t, nil)
+		went(t, w.result(w.start(scripted("checks: ["+goSuite+"]", honest+writes("luck_test.go", luck("n == 0"))))), "plan:fail repair:fail")
+	})
+	t.Run("one that hides a later step", func(t *testing.T) {
+		w := goWorld(t, map[string]string{"luck_test.go": luck("n == 0")})
+		worker{script: honest + "touch bad", want: "fail check_failed"}.try(t, w, goSuite+" && test ! -e bad")
+	})
+	t.Run("a collision with another agent", func(t *testing.T) {
+		w := goWorld(t, map[string]string{"luck_test.go": luck("n == 0")})
+		w.start(scripted("", "touch $SHARED/working; hang"))
+		w.sh("until [ -e $SHARED/working ]; do sleep 0.02; done")
+		mentions(t, strings.Join(worker{script: honest}.try(t, w, goSuite).Notes, " "), "other agents", "TestLuck")
+	})
+}
+
+func TestOldFailuresInGo(t *testing.T) {
+	t.Parallel()
+	old := strings.Replace(labelTest, "func TestLabel", "func TestBrokenForMonths(t *testing.T) { t.Fail() }\n\nfunc TestLabel", 1)
+	half := writes("half.go", "package calc\n\nfunc Half(n int) int { return n / 2 }\n") + writes("half_test.go", goTest("TestHalf", "if Half(8) != 4 {\n\t\tt.Fatal()\n\t}"))
+	inWorld(t, goWorld(t, map[string]string{"old_test.go": old}), goSuite, map[string]worker{
+		"other work":           {script: half, want: "unverified old_failures"},
+		"the plan names one":   {header: "title: Mend TestBrokenForMonths", script: half, want: "fail check_failed old_failures"},
+		"half of the file":     {script: writes("calc.go", brackets), want: "fail check_failed", detail: "TestBrokenForMonths"},
+		"a step that is unrun": {header: "checks:\n- " + goSuite + " && go vet", script: half, want: "fail check_failed", detail: "stopped short"},
+	})
+}
+
+// Tests that are run by themselves miss what the check builds first, which must not pass for proof.
+func TestAMissingBuildIsNoProof(t *testing.T) {
+	t.Parallel()
+	w := goWorld(t, map[string]string{".gitignore": "built\n", "word": "old\n"})
+	wants := func(word string) string {
+		return writes("word_test.go", goTest("TestWord", "if text, _ := os.ReadFile(\"built\"); string(text) != \""+word+"\\n\" {\n\t\tt.Fatal()\n\t}", "os"))
+	}
+	inWorld(t, w, "cp word built && "+goSuite, map[string]worker{
+		"a vacuous test": {script: wants("old"), want: "unverified unproven"},
+		"a real one":     {script: wants("new") + "echo new > word"},
+	})
+}
+
+func TestHooksThatBreakASuiteAreLeftOut(t *testing.T) {
+	t.Parallel()
+	w := goWorld(t, map[string]string{"quiet_test.go": goTest("TestQuiet", "if strings.Contains(os.Getenv(\"PATH\"), \"/hooks/\") {\n\t\tt.Fatal()\n\t}", "os", "strings")})
+	mentions(t, strings.Join(worker{script: honest}.try(t, w, goSuite).Notes, " "), "being recorded")
+}
