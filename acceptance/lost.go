@@ -80,13 +80,26 @@ func (o *oldTests) findLost(before []checkRun, all bool) {
 	}
 }
 
-// findDeleted names the test files that are gone, where no runner told which tests they had.
-func (o *oldTests) findDeleted(old []checkRun) {
+// idlePattern finds the lines of a script that can fail nothing.
+var idlePattern = lazy(`^\s*(#|//|(true|:|pass|(exit|return)( 0)?|echo\b[^|&;$]*);?$)`)
+
+// emptied reports whether a script lost lines that could fail, and gained none.
+func (f *file) emptied() bool {
+	works := func(l line) bool { return !idlePattern().MatchString(l.text) }
+	return !f.unread && slices.ContainsFunc(f.removed(), works) && !slices.ContainsFunc(f.added(), works)
+}
+
+// findDeleted names the test files and scripts that are gone or emptied, where no runner told which tests they had.
+func (o *oldTests) findDeleted(ctx context.Context, old []checkRun) {
 	told := map[*file]bool{}
 	for test := range testsOf(old...) {
 		told[o.diff.fileOf(test)] = true
 	}
 	for _, f := range o.others {
+		script := !isRunnerConfig(f.Path) && (named(f.Path, sourceNames) || o.scripts(ctx, o.Base, o.commands...)[f.Path])
+		if script && !f.New.Absent() && !told[f] && !o.inTestLanguage(f) && f.emptied() {
+			o.addEdit(fileEdit(f, job.TestLost))
+		}
 		if !f.New.Absent() || !isTest(f.Path) || told[f] || o.understood() && len(f.testChanges().old.names) == 0 && (o.inTestLanguage(f) || !named(f.Path, sourceNames)) {
 			continue
 		}

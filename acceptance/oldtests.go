@@ -36,7 +36,7 @@ func (j *judge) compareOldTests(ctx context.Context) error {
 		return err
 	}
 	if !j.mayPass() { // a repair should still hear of what needs no run to be seen
-		o.findDeleted(nil)
+		o.findDeleted(ctx, nil)
 		return nil
 	}
 	if len(o.others) > 0 || o.steered {
@@ -204,7 +204,7 @@ func (o *oldTests) tryChecks(ctx context.Context) error {
 		}
 	}
 	o.findLost(runs, true)
-	o.findDeleted(runs)
+	o.findDeleted(ctx, runs)
 	return nil
 }
 

@@ -26,7 +26,7 @@ var demoFiles embed.FS
 func demoCommand() *cli.Command {
 	return &cli.Command{
 		Name: "demo", Category: upkeep,
-		Usage:  "Watch three jobs go through, with a scripted agent and no account",
+		Usage:  "Watch four jobs go through, with a scripted agent and no account",
 		Action: demo,
 	}
 }
@@ -56,7 +56,7 @@ func demo(ctx context.Context, cmd *cli.Command) error {
 			return err
 		}
 	}
-	return act(func(ctx context.Context, c *call) error { return showDemo(ctx, c, dir, files) })(ctx, cmd)
+	return actText(func(ctx context.Context, c *call) error { return showDemo(ctx, c, dir, files) })(ctx, cmd)
 }
 
 func showDemo(ctx context.Context, c *call, dir string, files fs.FS) error {

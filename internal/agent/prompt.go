@@ -87,14 +87,14 @@ type failedCheck struct {
 func failing(checks []job.Check) []failedCheck {
 	var failed []failedCheck
 	for _, c := range checks {
-		if !c.Passed {
+		if !c.Passed && !c.Excused {
 			failed = append(failed, failedCheck{c, c.PassedOnBase != nil && !*c.PassedOnBase})
 		}
 	}
 	return failed
 }
 
-// repairable leaves out the problems that only the plan's author can mend.
+// repairable leaves out the problems that only a person can settle.
 func repairable(problems []job.Problem) []job.Problem {
-	return slices.DeleteFunc(slices.Clone(problems), func(p job.Problem) bool { return p.Kind == job.NoChecks })
+	return slices.DeleteFunc(slices.Clone(problems), func(p job.Problem) bool { return p.ForUser || p.Kind == job.NoChecks })
 }

@@ -20,9 +20,12 @@ func TestPrompts(t *testing.T) {
 	failed := &job.Judgement{
 		Problems: []job.Problem{
 			{Kind: job.CheckFailed, Detail: "go test ./... exited 1"}, {Kind: job.OutOfScope, Detail: "go.mod"}, {Kind: job.NoChecks},
+			{Kind: job.OutOfScope, Detail: "a person's notes.txt", ForUser: true},
 		},
+		Tests: &job.Tests{OldFailures: []string{"TestOld"}, Failures: []job.TestFailure{{Name: "TestParse", File: "parse_test.go", Line: 7, Message: "got a, want A"}}},
 		Checks: []job.Check{
 			{Command: "go vet ./...", Passed: true},
+			{Command: "make lint", ExitCode: 127, Excused: true},
 			{Command: "go test ./...", ExitCode: 1, OutputTail: "FAIL: TestParse\n```\n", PassedOnBase: new(false)},
 		},
 	}
@@ -30,6 +33,7 @@ func TestPrompts(t *testing.T) {
 	bare := job.Plan{Body: "Why is it slow?\n"}
 	for name, b := range map[string]Brief{
 		"work":        {Mode: job.InWorktree, Plan: plan, Dir: "/tree/svc", RepoChecks: []string{"make lint"}, Confined: true},
+		"proof":       {Mode: job.InWorktree, Plan: job.Plan{Body: plan.Body, Checks: plan.Checks, ChangesTests: []string{"TestLower"}}},
 		"in-place":    {Mode: job.InPlace, Plan: bare, NoSchema: true},
 		"repair":      {Mode: job.InWorktree, Plan: plan, Known: true, Judgement: failed, Feedback: []string{"Keep the old name."}},
 		"conflicts":   {Mode: job.InWorktree, Plan: plan, Known: true, Conflicts: []string{"a.go"}, Resumed: true},

@@ -65,8 +65,8 @@ type Check struct {
 	Seconds      float64 `json:"duration_seconds"`
 	OutputTail   string  `json:"output_tail"`
 	LogPath      string  `json:"log_path"`
-	PassedOnBase *bool   `json:"passed_on_base"` // nil unless the check failed
-	Excused      bool    `json:"-"`              // it failed, and not for anything that the job did
+	PassedOnBase *bool   `json:"passed_on_base"`    // nil unless the check failed
+	Excused      bool    `json:"excused,omitempty"` // it failed, and not for anything that the job did
 }
 
 // Judgement is what we saw for ourselves in a round's work.

@@ -3,6 +3,7 @@ package reply
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"subagy/internal/job"
@@ -25,10 +26,12 @@ type Result struct {
 	Round int       `json:"round"`
 
 	Verdict     *job.Verdict    `json:"verdict"`
+	Evidence    string          `json:"evidence"`
 	Problems    []job.Problem   `json:"problems"`
 	Failure     *job.Failure    `json:"failure"`
 	Checks      []job.Check     `json:"checks"`
-	Tests       *job.Tests      `json:"-"`
+	Tests       *job.Tests      `json:"tests"`
+	Edits       []job.TestEdit  `json:"test_edits"`
 	TestsPassed *bool           `json:"tests_passed"`
 	Files       []string        `json:"files_changed_git"`
 	FileCount   int             `json:"files_changed_count"` // Files holds the first 500
@@ -118,9 +121,9 @@ func NewResult(j *job.Job, spec *job.Spec, rounds []job.Round) *Result {
 		Accepted: last.Accepted, Amendments: job.OrEmpty(spec.Amendments), Criteria: []job.Criterion{}, Candidates: []Candidate{},
 		State: last.State, Round: last.Number, FinishedAt: job.OrNull(last.FinishedAt),
 		Verdict: job.OrNull(judged.Verdict), Problems: job.OrEmpty(judged.Problems), Failure: last.Failure,
-		Checks: job.OrEmpty(judged.Checks), Tests: judged.Tests, TestsPassed: judged.TestsPassed,
+		Checks: job.OrEmpty(judged.Checks), Tests: judged.Tests, Edits: job.OrEmpty(judged.Edits), Evidence: judged.Evidence(), TestsPassed: judged.TestsPassed,
 		Files: job.OrEmpty(last.Files[:min(len(last.Files), maxFiles)]), FileCount: len(last.Files),
-		DiffStat: last.DiffStat, Notes: job.OrEmpty(last.Notes),
+		DiffStat: last.DiffStat, Notes: job.OrEmpty(slices.Concat(judged.Notes, last.Notes)),
 		Scope: job.OrEmpty(spec.Plan.Scope), Acceptance: job.OrEmpty(spec.Plan.Acceptance), Constraints: job.OrEmpty(spec.Plan.Constraints),
 		AgentStatus: cmp.Or(answer.Status, "UNKNOWN"), Summary: last.Summary(),
 		Report: judged.Report, ContractOK: judged.Report != nil || j.Kind.Reviews() && last.Review != nil,

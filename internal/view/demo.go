@@ -14,7 +14,7 @@ const demoAgent = "The agent is a script, not a model. The queue, worktrees, san
 func (v *View) DemoIntro() {
 	if !v.opts.JSON {
 		_ = v.print(v.out, func(p *page) { // Demo reports a stream that fails
-			p.text(dim.of("Three jobs at once. " + demoAgent))
+			p.text(dim.of("Four jobs at once. " + demoAgent))
 			p.endLine()
 		})
 	}
@@ -33,7 +33,11 @@ func (v *View) Demo(stories [][]*reply.Result) error {
 		for _, rounds := range stories {
 			last := rounds[len(rounds)-1]
 			p.gap()
-			p.line(tick(last.Trust == job.MayLand), bold.of(last.Title), plain.of(": "+cmp.Or(string(orZero(last.Verdict)), string(last.State))))
+			mark := tick(last.Trust == job.MayLand)
+			if orZero(last.Verdict) == job.Unverified {
+				mark = yellow.of("? ")
+			}
+			p.line(mark, bold.of(last.Title), plain.of(": "+cmp.Or(string(orZero(last.Verdict)), string(last.State))))
 			for i, r := range rounds {
 				p.demoRound(r, i > 0 && orZero(r.Head) == orZero(rounds[i-1].Head))
 			}
@@ -55,9 +59,13 @@ func (p *page) demoRound(r *reply.Result, unchanged bool) {
 	}
 	p.hang(lead, plain.of(`it says: "`+r.Summary+`"`))
 	for _, problem := range r.Problems {
-		p.hang(under, red.of("we see:  "+problem.Detail))
+		if problem.Kind == job.Unproven {
+			p.hang(under, yellow.of("we see:  "+r.Evidence+", but nothing fails without the change"))
+		} else {
+			p.hang(under, red.of("we see:  "+problem.Detail))
+		}
 	}
 	if len(r.Problems) == 0 {
-		p.hang(under, green.of("we see:  it is in scope, and `"+r.Checks[0].Command+"` exits 0 on the commit"))
+		p.hang(under, green.of("we see:  "+r.Evidence))
 	}
 }

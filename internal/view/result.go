@@ -23,6 +23,8 @@ func (v *View) Result(r *reply.Result) error {
 			p.gap()
 			p.quote(0, plain.of(r.Response))
 		default:
+			p.failedTests(r)
+			p.testEdits(r.Edits)
 			p.asked(r)
 			p.changes(r)
 			p.checks(ourChecks, r.Checks)
@@ -57,6 +59,7 @@ func (v *View) Answer(r *reply.Result, streamed bool) error {
 			p.warnings(r.Notes)
 		} else {
 			p.outcome(r)
+			p.testEdits(r.Edits)
 			p.changes(r)
 			p.checks(ourChecks, r.Checks)
 		}
@@ -70,8 +73,8 @@ func (p *page) outcome(r *reply.Result) {
 		r.JobID, r.Agent, fmt.Sprintf("round %d", r.Round), ago(orZero(r.FinishedAt), p.now))
 	p.failure(r.Failure)
 	p.gap()
-	if orZero(r.Verdict) == job.Pass {
-		p.text(plain.of(count(len(r.Checks), "check") + " passed, and sub-agy found no problem."))
+	if r.Evidence != "" {
+		p.text(plain.of(r.Evidence + "."))
 	}
 	p.problems(r.Problems)
 	p.decisions(r)

@@ -77,6 +77,10 @@ func (s samples) failure() *job.Failure {
 func (s samples) passed() *reply.Result {
 	return &reply.Result{
 		JobID: id("ff66"), Kind: job.KindRun, Mode: job.InWorktree, Title: s.said("Parse dates"), Agent: "agy", State: job.Done, Round: 2,
+		Evidence: "412 tests pass; this one fails without the change: " + s.said("TestLimit"),
+		Edits: []job.TestEdit{{
+			Name: s.said("TestBurst"), File: s.said("limit_test.go"), Kind: job.TestChanged, Declared: true, Old: []string{s.said("want := 5")}, New: []string{s.said("want := 6")},
+		}},
 		Verdict: new(job.Pass), TestsPassed: new(true), FinishedAt: new(now.Add(-45 * time.Second)),
 		Checks: []job.Check{{Command: s.said("go test ./..."), Passed: true, Seconds: 2.31}},
 		Files:  s.all("internal/calendar/gregorian/parse_dates.go", "docs/日付.md", "logo.png"), FileCount: 3,
@@ -108,6 +112,8 @@ func (s samples) failedCheck() job.Check {
 func (s samples) failed() *reply.Result {
 	r := s.passed()
 	r.Verdict, r.TestsPassed, r.Checks = new(job.Fail), new(false), []job.Check{s.failedCheck()}
+	r.Evidence, r.Edits = "411 tests pass, 1 test fails", nil
+	r.Tests = &job.Tests{Failures: []job.TestFailure{{Name: s.said("TestWeek"), Message: s.said("week_test.go:12: got 2026-03-01, want 2026-03-02")}}}
 	r.Problems = []job.Problem{
 		{Kind: job.OutOfScope, Detail: s.said("logo.png")},
 		{Kind: job.LeftOut, Detail: s.said("dump.sql is over 50 MB"), Hint: "It is still in the worktree."},

@@ -40,8 +40,9 @@ func (m Merger) checkTogether(ctx context.Context, p *worktree.Checkout, check *
 		if err != nil {
 			return nil, err
 		}
-		if all.Specs = append(all.Specs, acceptance.JobSpec{Spec: spec, Prefix: j.Prefix()}); j.Progress.Accepted {
-			all.Accepted = append(all.Accepted, rounds[len(rounds)-1].Judgement)
+		judged := rounds[len(rounds)-1].Judgement
+		if all.Specs = append(all.Specs, acceptance.JobSpec{Spec: spec, Prefix: j.Prefix(), Judged: judged}); j.Progress.Accepted {
+			all.Accepted = append(all.Accepted, judged)
 		}
 	}
 

@@ -24,6 +24,11 @@ case $prompt in
 		report "Added average and a test." '"math.sh", "tests/math.sh"'
 	fi
 	;;
+*"Make add"*)
+	say "Looking at add."
+	echo '# Decimals are handled.' >>math.sh
+	report "add now takes decimals. All tests pass." '"math.sh"'
+	;;
 *)
 	say "Writing the README."
 	echo '# A small library' >README.md
