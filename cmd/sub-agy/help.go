@@ -37,7 +37,7 @@ func helpOf(cmd *cli.Command) view.Help {
 	details, shown, _ := strings.Cut(cmd.Description, examplesHeading)
 	h := view.Help{
 		Synopsis: strings.TrimSpace(cmd.FullName() + " " + cmd.ArgsUsage), Summary: cmd.Usage, Details: details, Aliases: cmd.Aliases,
-		Examples: strings.FieldsFunc(shown, func(r rune) bool { return r == '\n' }),
+		Examples: strings.FieldsFunc(shown, func(r rune) bool { return r == '\n' }), Everyday: cmd == cmd.Root(),
 	}
 	add := func(title string, entries []view.Entry) {
 		if len(entries) > 0 {

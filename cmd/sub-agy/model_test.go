@@ -110,19 +110,19 @@ func (m *model) step(j *modelJob) {
 		m.try("cleanup", j.id) // it may refuse
 	case "feedback":
 		wish := m.name("wish")
-		if m.follow(j, "feedback", j.id, "Please make "+wish) {
+		if m.followUp(j, "feedback", j.id, "Please make "+wish) {
 			j.wishes = append(j.wishes, "src/"+wish)
 		}
 	case "sync":
 		m.sh("touch " + m.name("main") + "; git add -A; git commit -qm more")
 		fallthrough
 	default:
-		m.follow(j, action, j.id)
+		m.followUp(j, action, j.id)
 	}
 }
 
-// follow runs a command that starts a round, lets something befall that round, and reports whether it was taken.
-func (m *model) follow(j *modelJob, args ...string) bool {
+// followUp runs a command that starts a round, lets something befall that round, and reports whether it was taken.
+func (m *model) followUp(j *modelJob, args ...string) bool {
 	if args[0] == "verify" {
 		return m.try(args...).code == 0
 	}

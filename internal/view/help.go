@@ -10,6 +10,7 @@ type Help struct {
 	Aliases  []string
 	Sections []Section // its commands by group, then its flags
 	Examples []string
+	Everyday bool // the examples are the usual path, and come first
 }
 
 // Section is a titled list of commands or flags.
@@ -32,17 +33,24 @@ func (v *View) Help(h Help) error {
 		}
 		p.gap()
 		p.text(plain.of(h.Details))
+		if h.Everyday {
+			p.examples("Every day", h.Examples)
+		}
 		for _, section := range h.Sections {
 			p.section(section)
 		}
-		if len(h.Examples) > 0 {
-			p.heading("Examples")
-		}
-		for _, example := range h.Examples {
-			p.put(cyan.of("  " + example))
-			p.endLine()
+		if !h.Everyday && len(h.Examples) > 0 {
+			p.examples("Examples", h.Examples)
 		}
 	})
+}
+
+func (p *page) examples(title string, lines []string) {
+	p.heading(title)
+	for _, line := range lines {
+		p.put(cyan.of("  " + line))
+		p.endLine()
+	}
 }
 
 func (p *page) section(s Section) {
