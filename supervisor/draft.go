@@ -101,8 +101,10 @@ func (p *Prepared) chooseAgents(cfg *config.Config, d *draft) error {
 	names := strings.Split(cmp.Or(req.Agent, asked.Agent, cfg.DefaultAgent), ",")
 	count := cmp.Or(req.BestOf, asked.BestOf, len(names))
 	switch {
-	case count > job.MaxCandidates || count < len(names):
-		return job.Errorf(job.ExitUsage, "best_of is %d, with %d agents named", count, len(names)).Hintf("Ask for a candidate from each agent, and for %d at most.", job.MaxCandidates)
+	case count > job.MaxCandidates || count < 1:
+		return job.Errorf(job.ExitUsage, "cannot make %d candidates", count).Hintf("Ask for 1 to %d.", job.MaxCandidates)
+	case count < len(names):
+		return job.Errorf(job.ExitUsage, "best_of is %d, but %d agents are named", count, len(names)).Hintf("Leave out best_of to have a candidate from each.")
 	case count > 1 && (req.Mode != job.InWorktree || req.Foreground):
 		return job.Errorf(job.ExitUsage, "only `run`, with a worktree, can make several candidates").Hintf("Name one agent, and leave out best_of.")
 	}
@@ -191,4 +193,17 @@ func (p *Prepared) addCandidates(cfg *config.Config) error {
 	}
 	p.ordered = all
 	return nil
+}
+
+// withAgents is the draft's plan, with the further agents that flags and settings give it.
+func (d *draft) withAgents() job.Plan {
+	asked := d.spec.Plan
+	asked.Reviewer, asked.Escalate, asked.BestOf = d.spec.Reviewer.Label(), nil, 0
+	for _, worker := range d.spec.Escalate {
+		asked.Escalate = append(asked.Escalate, worker.Label())
+	}
+	if len(d.workers) > 1 {
+		asked.BestOf = len(d.workers)
+	}
+	return asked
 }

@@ -166,7 +166,7 @@ func (p *Prepared) DryRun() []reply.DryRun {
 		if p.missing != nil {
 			d.warn("%v", p.missing)
 		}
-		runs = append(runs, reply.DryRun{Plan: d.spec.Plan, RepoChecks: job.OrEmpty(d.spec.RepoChecks), Warnings: p.warnings(d)})
+		runs = append(runs, reply.DryRun{Plan: d.withAgents(), RepoChecks: job.OrEmpty(d.spec.RepoChecks), Warnings: p.warnings(d)})
 	}
 	return runs
 }

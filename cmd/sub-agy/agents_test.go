@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"subagy/internal/job"
+	"subagy/internal/reply"
 )
 
 const wantsGood = "checks: [grep -q good out]"
@@ -173,4 +174,20 @@ func TestCandidatesWaitForAQuotaOrStopAtIt(t *testing.T) {
 	}
 	w.must(nil, "retry", id)
 	judged(t, w.result(id), "pass")
+}
+
+func TestADryRunShowsEveryAgentThatWouldBePaid(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.configure("reviewer = 'agy:claude-sonnet'")
+	var dry reply.DryRun
+	w.must(&dry, "run", "--dry-run", "--best-of=2", "--escalate=agy", "Do it.")
+	if p := dry.Plan; p.Reviewer != "agy:claude-sonnet" || len(p.Escalate) != 1 || p.BestOf != 2 {
+		t.Errorf("it shows %+v", p)
+	}
+	for _, flags := range []string{"--best-of=9", "--best-of=-1", "--best-of=1 --agent=agy,agy", "--best-of=2 --no-worktree", "--reviewer=nobody"} {
+		if r := w.try(append([]string{"run", "Do it."}, strings.Fields(flags)...)...); r.code != job.ExitUsage {
+			t.Errorf("%s: exit %d, %s", flags, r.code, r.stdout)
+		}
+	}
 }

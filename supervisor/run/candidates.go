@@ -17,6 +17,7 @@ func (r *runner) chooseCandidate(ctx context.Context) error {
 		return err
 	}
 	r.post(func(j *job.Job) { j.Progress.Phase = job.Competing })
+	r.logs.Tell(job.Event{Kind: job.EventNote, Text: "Its candidates are at work. `sub-agy tail` follows any of them: " + strings.Join(r.job.Work.Candidates, ", ")})
 	candidates, err := r.awaitAll(ctx, r.job.Work.Candidates, func(*job.Job) bool { return false })
 	r.clock.Lap(job.SegQueue, time.Now())
 	if err != nil {
