@@ -6,37 +6,21 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 )
 
-// layers lists the product's packages from the top. Each may import only those on later lines.
-var layers = [][]string{
-	{"cmd/sub-agy", "plugins/gen"},
-	{"internal/hook", "internal/doctor", "internal/view", "plugins"},
-	{"supervisor"},
-	{"supervisor/run", "supervisor/cleanup"},
-	{"supervisor/track"},
-	{"supervisor/merge"},
-	{"supervisor/workspace"},
-	{"acceptance", "acceptance/review", "queue"},
-	{"acceptance/checktree"},
-	{"internal/environment", "acceptance/runner", "acceptance/source"},
-	{"internal/environment/home", "internal/environment/stamp", "internal/environment/python", "internal/detect"},
-	{"internal/agent"},
-	{"internal/journal", "internal/timing", "plan", "schemas"},
-	{"worktree", "internal/store", "internal/config"},
-	{"internal/reply", "internal/secret"},
-	{"internal/job", "internal/proc", "internal/textfile"},
-	{"internal/fsutil"},
-}
-
 func TestImportsPointDown(t *testing.T) {
 	t.Parallel()
 	const root = "../.."
+	rows := regexp.MustCompile("(?m)^\\| `[^|]*").FindAllString(manual(t)[root+"/docs/architecture.md"], -1)
 	layer := func(pkg string) int {
-		return slices.IndexFunc(layers, func(pkgs []string) bool { return slices.Contains(pkgs, pkg) })
+		return slices.IndexFunc(rows, func(row string) bool { return strings.Contains(row, "`"+pkg+"`") })
+	}
+	if layer("cmd/sub-agy") != 0 {
+		t.Fatalf("the table of packages starts with %q", rows[:1])
 	}
 	err := filepath.WalkDir(root, func(file string, _ fs.DirEntry, err error) error {
 		pkg := path.Dir(strings.TrimPrefix(file, root+"/"))
@@ -49,7 +33,7 @@ func TestImportsPointDown(t *testing.T) {
 		}
 		for _, spec := range source.Imports {
 			if other, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), "subagy/"); ours && layer(other) <= layer(pkg) {
-				t.Errorf("%s imports %s, which is in no layer below it", file, other)
+				t.Errorf("%s imports %s, which is in no row below it in docs/architecture.md", file, other)
 			}
 		}
 		return nil

@@ -111,3 +111,6 @@ func Fenced(text string) string {
 	fence := strings.Repeat("`", longest+1)
 	return fence + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence
 }
+
+// NewsRunes is how much of any one text a job's live progress holds.
+const NewsRunes = 200

@@ -63,20 +63,27 @@ func (j *Judgement) Flaws() []Flaw {
 	return flaws
 }
 
-// Replace takes out the problems that outdated, if not nil, picks, adds fresh ones, and
-// brings the verdict up to date.
-func (j *Judgement) Replace(outdated func(Problem) bool, fresh ...Problem) {
-	fails := func() bool { return slices.ContainsFunc(j.Flaws(), Flaw.Fails) }
-	failedOnItsWord := j.Verdict == Fail && !fails() // with no checks, the agent said that tests fail
-	j.Problems = append(slices.DeleteFunc(slices.Clone(j.Problems), func(p Problem) bool { return outdated != nil && outdated(p) }), fresh...)
+// VerdictOf is the verdict that problems call for.
+func VerdictOf(problems []Problem) Verdict {
 	switch {
-	case failedOnItsWord || fails():
-		j.Verdict = Fail
-	case len(j.Problems) > 0:
-		j.Verdict = Unverified
-	default:
-		j.Verdict = Pass
+	case slices.ContainsFunc(problems, func(p Problem) bool { return p.Kind.Fails() }):
+		return Fail
+	case len(problems) > 0:
+		return Unverified
 	}
+	return Pass
+}
+
+// Revise takes out the problems that outdated, if not nil, picks, and adds fresh ones. It
+// brings up to date the verdict, and whether a repair could help.
+func (j *Judgement) Revise(outdated func(Problem) bool, fresh ...Problem) {
+	failed := j.Verdict == Fail
+	failedOnItsWord := failed && VerdictOf(j.Problems) != Fail // with no checks, the agent said that tests fail
+	j.Problems = append(slices.DeleteFunc(slices.Clone(j.Problems), func(p Problem) bool { return outdated != nil && outdated(p) }), fresh...)
+	if !failedOnItsWord {
+		j.Verdict = VerdictOf(j.Problems)
+	}
+	j.Repairable = j.Verdict == Fail && (j.Repairable || !failed && !slices.Contains(j.Flaws(), Blocked))
 }
 
 // SeeBranch takes in that the job's branch is at tip, or gone if that is "". A

@@ -44,12 +44,12 @@ func TestReplacingProblemsMovesTheVerdict(t *testing.T) {
 		{[]Problem{{Kind: Unmet}}, Fail},
 		{nil, Fail},
 	} {
-		if judged.Replace(inherited, step.fresh...); judged.Verdict != step.want {
+		if judged.Revise(inherited, step.fresh...); judged.Verdict != step.want {
 			t.Errorf("after %v the verdict is %s, want %s", step.fresh, judged.Verdict, step.want)
 		}
 	}
 	onItsWord := Judgement{Verdict: Fail, Problems: []Problem{{Kind: NoChecks}, {Kind: Blocked}}}
-	if onItsWord.Replace(inherited); onItsWord.Verdict != Fail {
+	if onItsWord.Revise(inherited); onItsWord.Verdict != Fail {
 		t.Errorf("an agent's own report of failing tests became %s", onItsWord.Verdict)
 	}
 }

@@ -83,7 +83,7 @@ func (r *runner) adopt(ctx context.Context, ranked []candidate) error {
 		return err
 	}
 	r.Note(last.Notes...)
-	err = r.noteRound(func(j *job.Job, round *job.Round) {
+	err = r.writeRound(func(j *job.Job, round *job.Round) {
 		work, won := &j.Work, &winner.Work
 		j.Agent, j.Quota, j.Progress.Checks = winner.Agent, winner.Quota, winner.Progress.Checks
 		work.Winner, work.Base, work.Head, work.After, work.Conversation, work.Candidates = winner.ID, won.Base, won.Head, won.After, won.Conversation, nil

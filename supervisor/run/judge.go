@@ -63,7 +63,7 @@ func (r *runner) gather(ctx context.Context, saved workspace.Saved) error {
 		r.post(func(j *job.Job) { j.Work.Conflicts, j.Work.OtherSide = nil, nil })
 	}
 	if lost := round.Lost; lost != nil {
-		round.Judgement.Replace(nil, job.Problem{
+		round.Judgement.Revise(nil, job.Problem{
 			Kind: job.LostEdits, ForUser: true, Detail: "it undid your uncommitted work in " + job.Few(lost.Paths), Hint: "To bring that back: " + lost.Restore,
 		})
 	}
@@ -153,6 +153,6 @@ func (c checkEvents) Running(what string) { c.show(job.Checking, what) }
 func (c checkEvents) Checked(check job.Check) {
 	c.logs.Tell(job.Event{Kind: job.EventCheck, Text: check.Command, Failed: !check.Passed})
 	c.post(func(j *job.Job) {
-		j.Progress.Checks = append(j.Progress.Checks, job.Tick{Command: job.Clip(check.Command, summaryRunes), Passed: check.Passed})
+		j.Progress.Checks = append(j.Progress.Checks, job.Tick{Command: job.Clip(check.Command, job.NewsRunes), Passed: check.Passed})
 	})
 }

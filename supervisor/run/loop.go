@@ -79,12 +79,12 @@ func (r *runner) begin(ctx context.Context) error {
 	if err := r.followHandMerges(ctx); err != nil {
 		return err
 	}
-	return r.noteRound(func(j *job.Job, round *job.Round) {
+	return r.writeRound(func(j *job.Job, round *job.Round) {
 		round.Base, round.Start, round.Revision = j.Work.Base, j.Work.Head, r.spec.Revision()
 	})
 }
 
-// errUnsaved marks a failure to save, which is the news whatever else has stopped the job.
+// errUnsaved marks a failure to save, which is reported in preference to a cancel or a signal.
 var errUnsaved = errors.New("the work is not saved")
 
 // save commits the work. Nothing calls it off, a cancel least of all.
@@ -96,7 +96,7 @@ func (r *runner) save(ctx context.Context) (workspace.Saved, error) {
 	saved, err := r.space.Save(context.WithoutCancel(ctx), r.round)
 	r.clock.Lap(job.SegTail, time.Now())
 	if r.round.Head != "" {
-		err = errors.Join(err, r.noteRound(func(j *job.Job, round *job.Round) { j.Work.Head, j.Work.Merging = round.Head, "" }))
+		err = errors.Join(err, r.writeRound(func(j *job.Job, round *job.Round) { j.Work.Head, j.Work.Merging = round.Head, "" }))
 	}
 	if err != nil {
 		return saved, errors.Join(workspace.SaveFailure(r.job, err), errUnsaved)

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"runtime/debug"
@@ -11,7 +10,6 @@ import (
 
 	"subagy/internal/fsutil"
 	"subagy/internal/job"
-	"subagy/supervisor/merge"
 	"subagy/supervisor/workspace"
 )
 
@@ -31,7 +29,7 @@ func (r *runner) awaitSlotAndPrepare(ctx context.Context) error {
 		if held {
 			phase = job.AwaitingQuota
 		}
-		_ = r.note(func(j *job.Job) { j.Progress.Phase, j.Progress.Activity = phase, "" }) // the hold itself reports a store that fails
+		_ = r.write(func(j *job.Job) { j.Progress.Phase, j.Progress.Activity = phase, "" }) // the hold itself reports a store that fails
 	}
 
 	var err error
@@ -112,34 +110,4 @@ func (r *runner) followMove() error {
 	r.post(func(j *job.Job) { j.Project, j.Root, j.Dir = stored.Project, stored.Root, stored.Dir })
 	r.openWorkspace()
 	return nil
-}
-
-func (r *runner) sync(ctx context.Context) (merge.Sync, error) {
-	tree, err := r.space.Tree(ctx)
-	if err != nil {
-		return merge.Sync{}, err
-	}
-	return merge.Sync{Store: r.store, Job: r.job, Spec: r.spec, Tree: tree.Files, Record: &r.record}, nil
-}
-
-func (r *runner) mergeTarget(ctx context.Context) (conflicts bool, err error) {
-	defer func() { r.clock.Lap(job.SegSetup, time.Now()) }()
-	sync, err := r.sync(ctx)
-	if err != nil {
-		return false, err
-	}
-	return sync.Merge(ctx)
-}
-
-// followHandMerges keeps what a person has merged into the job's branch from counting as the job's change.
-func (r *runner) followHandMerges(ctx context.Context) error {
-	_, left := r.history().HandEdits()
-	if left = cmp.Or(left, r.job.Work.Base); r.job.Work.Branch == "" || left == r.job.Work.Head {
-		return nil
-	}
-	sync, err := r.sync(ctx)
-	if err != nil {
-		return err
-	}
-	return sync.FollowHandMerges(ctx, left, r.round.Cause == job.CauseSync)
 }

@@ -48,7 +48,7 @@ func (r *runner) awaitPrerequisites(ctx context.Context) error {
 		}
 		base = combined
 	}
-	return r.note(func(j *job.Job) {
+	return r.write(func(j *job.Job) {
 		j.Work.After, j.Work.Base, j.Work.Head, j.Progress.Phase = taken, base, base, job.AwaitingSlot
 	})
 }

@@ -11,12 +11,8 @@ import (
 	"subagy/internal/store"
 )
 
-const (
-	// postDelay gathers a burst of news into one write.
-	postDelay = 100 * time.Millisecond
-	// summaryRunes is how much of any text the job's live news holds.
-	summaryRunes = 200
-)
+// postDelay gathers a burst of news into one write.
+const postDelay = 100 * time.Millisecond
 
 // record is the job and its rounds, kept in step with the store and the logs.
 type record struct {
@@ -32,16 +28,16 @@ type record struct {
 
 func (r *record) history() History { return append(slices.Clip(r.past), *r.round) }
 
-// note changes the job and stores it at once.
-func (r *record) note(change func(*job.Job)) error {
+// write changes the job and stores it at once.
+func (r *record) write(change func(*job.Job)) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change(r.job)
 	return r.store.Note(r.job)
 }
 
-// noteRound is note for a fact of the current round, which a crash must not lose.
-func (r *record) noteRound(change func(*job.Job, *job.Round)) error {
+// writeRound is write for a fact of the current round, which a crash must not lose.
+func (r *record) writeRound(change func(*job.Job, *job.Round)) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change(r.job, r.round)
@@ -55,7 +51,7 @@ func (r *record) post(change func(*job.Job)) {
 	change(r.job)
 	if r.due == nil {
 		r.due = time.AfterFunc(postDelay, func() {
-			_ = r.note(func(*job.Job) { r.due = nil }) // a job that has ended by now is left as it is
+			_ = r.write(func(*job.Job) { r.due = nil }) // a job that has ended by now is left as it is
 		})
 	}
 }
@@ -63,14 +59,14 @@ func (r *record) post(change func(*job.Job)) {
 // show posts what the job is doing now.
 func (r *record) show(phase job.Phase, activity string) {
 	r.post(func(j *job.Job) {
-		j.Progress.Phase, j.Progress.Activity, j.Progress.Behind = phase, job.Clip(activity, summaryRunes), ""
+		j.Progress.Phase, j.Progress.Activity, j.Progress.Behind = phase, job.Clip(activity, job.NewsRunes), ""
 		j.Progress.LastEventAt = time.Now().UTC()
 	})
 }
 
 // Update changes the job's work and stores it at once.
 func (r *record) Update(change func(*job.Work)) error {
-	return r.note(func(j *job.Job) { change(&j.Work) })
+	return r.write(func(j *job.Job) { change(&j.Work) })
 }
 
 // Note adds something worth knowing to the round's record and the log.

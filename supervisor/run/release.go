@@ -12,8 +12,9 @@ import (
 	"subagy/supervisor/workspace"
 )
 
-// beginRelease is called before the job is final, so that a later round waits
-// for what it returns: giving up the disk that the job no longer needs.
+// beginRelease returns a function that gives up the disk that the job no longer
+// needs. It locks the tree's dependencies now, before the job is final, and that
+// function unlocks them, so that a later round cannot start in a half-emptied tree.
 func (r *runner) beginRelease() (release func()) {
 	giveUp := func() {}
 	if r.job.Mode == job.InWorktree && fsutil.Exists(r.job.Work.Worktree) {

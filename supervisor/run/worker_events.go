@@ -20,7 +20,7 @@ type workerEvents struct {
 }
 
 func (w *workerEvents) Starting(s *agent.Session) error {
-	return w.noteRound(func(j *job.Job, round *job.Round) { round.Attempts, j.Work.Conversation = s.Attempts, s.Conversation })
+	return w.writeRound(func(j *job.Job, round *job.Round) { round.Attempts, j.Work.Conversation = s.Attempts, s.Conversation })
 }
 
 // Started sets going what will shorten the wait once the agent has finished.
@@ -50,11 +50,11 @@ func (w *workerEvents) Heard(s *agent.Session, event job.Event) {
 		j.Work.Conversation, progress.LastEventAt = s.Conversation, time.Now().UTC()
 		switch event.Kind {
 		case job.EventText:
-			latest := func(text string) string { return text[max(0, len(text)-summaryRunes):] }
+			latest := func(text string) string { return text[max(0, len(text)-job.NewsRunes):] }
 			w.words = strings.Clone(latest(w.words + latest(event.Text)))
 			progress.Summary, progress.Activity = strings.TrimSpace(strings.ToValidUTF8(w.words, "")), ""
 		case job.EventTool:
-			progress.Activity, w.words = job.Clip(event.Text, summaryRunes), ""
+			progress.Activity, w.words = job.Clip(event.Text, job.NewsRunes), ""
 		case job.EventToolDone:
 			progress.Activity = ""
 		case job.EventRetry:

@@ -34,7 +34,7 @@ func (t *Tracker) Inherit(ctx context.Context, j *job.Job, round *job.Round) {
 		}
 		doubts = append(doubts, doubt)
 	}
-	round.Judgement.Replace(func(p job.Problem) bool { return p.From != "" }, doubts...)
+	round.Judgement.Revise(func(p job.Problem) bool { return p.From != "" }, doubts...)
 }
 
 // doubtAbout returns the problem of carrying another job's commit, given that job's rounds.

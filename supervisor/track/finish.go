@@ -17,9 +17,6 @@ import (
 	"subagy/supervisor/workspace"
 )
 
-// summaryRunes is how much of the agent's words a job's row holds.
-const summaryRunes = 200
-
 // Finish makes the last of rounds, whose State is set, the job's final one.
 func (t *Tracker) Finish(j *job.Job, spec *job.Spec, rounds []job.Round, logs *journal.Journal) (*reply.Result, error) {
 	ctx, last := context.Background(), &rounds[len(rounds)-1]
@@ -45,7 +42,7 @@ func (t *Tracker) Finish(j *job.Job, spec *job.Spec, rounds []job.Round, logs *j
 	j.Progress.SetVerdict(last)
 
 	result := t.writeResult(ctx, j, spec, rounds)
-	j.Progress.Summary, j.Progress.Usage = job.Clip(cmp.Or(result.Summary, said), summaryRunes), result.Usage
+	j.Progress.Summary, j.Progress.Usage = job.Clip(cmp.Or(result.Summary, said), job.NewsRunes), result.Usage
 	if logs != nil {
 		logs.Tell(job.Event{Kind: job.EventEnd, Text: j.Outcome(), Failed: j.Trust() < job.Succeeded})
 	}
