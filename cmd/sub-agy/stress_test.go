@@ -33,8 +33,7 @@ const stressSlots = 3
 
 // stressScript counts the agents alive beside it, makes an edit, owns up to it,
 // and leaves a daemon. A process is named by its id and start time.
-const stressScript = `
-born() { local s; { read -ra s </proc/$1/stat; } 2>/dev/null && [ "${s[2]}" != Z ] && name=$1-${s[21]}; }
+const stressScript = processFunctions + `
 born $$; me=$name; : >"$SHARED/live/$me"
 alive=0 dead=()
 for file in "$SHARED"/live/*; do

@@ -65,6 +65,7 @@ func (c codex) Begin(req Request) (Launch, Stream, error) {
 	switch {
 	case req.Confined: // inside our sandbox, its own makes every command fail unseen
 		args.add("-s", "danger-full-access")
+		args.add("-c", "allow_login_shell=false") // which cannot read the profile, and would lose the user's PATH
 	case req.ReadOnly:
 		args.add("-s", "read-only")
 	default:

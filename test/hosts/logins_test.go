@@ -136,3 +136,18 @@ func TestClaudeWorksOnWhenItsSettingsFileIsReplaced(t *testing.T) {
 	contains(t, run.wait(), `"verdict":"pass"`)
 	contains(t, b.read("home/.claude.json"), settings)
 }
+
+// A job cannot read the shell's profile, so a login shell would complain and start from a bare PATH.
+func TestWorkersShellHasTheUsersPath(t *testing.T) {
+	eachWorker(t, func(t *testing.T, b *box, agent []string) {
+		b.write("home/.bashrc", "export OWN_TOKEN=dummy-token\n")
+		b.write("plan.md", planFor("hello"))
+		run := b.start(subAgy("run", agent, "--plan", b.dir+"/plan.md", "--wait")...)
+		b.hear()
+		seen := b.shell("command -v worker; env | grep OWN; echo made > hello.txt")
+		contains(t, seen, b.dir+"/bin/worker")
+		lacks(t, seen, "denied", "dummy-token")
+		b.deliver(madeTheFile)
+		run.wait()
+	})
+}
