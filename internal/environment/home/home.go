@@ -144,7 +144,7 @@ func (h *Home) ForSetup() (Access, error) {
 
 // finish adds what depends on the project's tools.
 func (h *Home) finish(access Access) Access {
-	access.Env = slices.Concat(access.Env, h.toolVariables(), h.yarnVariables())
+	access.Env = slices.Concat(access.Env, h.toolVariables(), h.yarnVariables(), h.miseVariables())
 	access.Writable = append(access.Writable, h.pnpmLocks()...)
 	return access
 }

@@ -22,6 +22,21 @@ func (h *Home) pyenvVariables() []string {
 	return []string{"PYENV_HOOK_PATH=" + hooks}
 }
 
+// miseVariables keep mise to the copy of the user's config. It would find the
+// original in a folder above the tree, and refuse it as a project's that nobody trusts.
+func (h *Home) miseVariables() []string {
+	var originals []string
+	for _, file := range h.homes.settings {
+		if strings.HasPrefix(file.name, ".config/mise") {
+			originals = append(originals, file.source)
+		}
+	}
+	if len(originals) == 0 {
+		return nil
+	}
+	return []string{"MISE_IGNORED_CONFIG_PATHS=" + strings.Join(originals, ":")}
+}
+
 // pnpmLocks is where pnpm 12 keeps its locks whatever TMPDIR says, which matters when /tmp is closed.
 func (h *Home) pnpmLocks() []string {
 	dir := fmt.Sprint("/tmp/pnpm-store-operation-locks-", os.Getuid())
