@@ -38,7 +38,7 @@ var scripts embed.FS
 func configureCompletion(cmd *cli.Command) {
 	cmd.Hidden, cmd.Category, cmd.Usage = false, upkeep, "Print the completion script for bash, zsh or fish"
 	cmd.Description = "It completes commands, flags, their values, and job ids with their titles.\n" +
-		examples("source <(sub-agy completion bash)", "source <(sub-agy completion zsh)", "sub-agy completion fish | source")
+		examples(`eval "$(sub-agy completion bash)"`, "source <(sub-agy completion zsh)", "sub-agy completion fish | source")
 	cmd.Action = func(context.Context, *cli.Command) error {
 		return usage(cmd, "completion needs `bash`, `zsh` or `fish`")
 	}

@@ -52,7 +52,7 @@ func TestCompletionScriptsOfferJobsAndRunNothing(t *testing.T) {
 	w.result(w.start("Another"))
 
 	for shell, script := range map[string]string{
-		"bash": `source <(sub-agy completion bash)
+		"bash": `eval "$(sub-agy completion bash)"
 			COMP_WORDS=(sub-agy run '"$(touch ran)"' '>' ran '') COMP_CWORD=5; _sub_agy
 			COMP_WORDS=(sub-agy result j-) COMP_CWORD=2 COMP_TYPE=63; _sub_agy; echo "${COMPREPLY[@]}"`,
 		"zsh": `compdef() { :; }; _files() { :; }; _describe() { print -rl -- $offers; }; source <(sub-agy completion zsh)
