@@ -44,7 +44,8 @@ func (l *eventLog) print(e job.Event) error {
 	case job.EventRetry:
 		l.entry(yellow.of("! "), plain.of(join(": ", "retrying", e.Text)))
 	case job.EventCheck:
-		l.entry(tick(!e.Failed), plain.of(e.Text))
+		mark := checkMark(!e.Failed)
+		l.entry(mark.style.of("- "), mark.style.of(mark.text+e.Text))
 	case job.EventNote:
 		l.entry(dim.of("- "), plain.of(e.Text))
 	case job.EventRound, job.EventEnd:

@@ -102,7 +102,7 @@ func (p *page) checks(title string, checks []job.Check) {
 		p.heading(title)
 	}
 	for _, c := range checks {
-		p.hang(indented(tick(c.Passed)), plain.of(Clean(c.Command)+"  ("+millis(c.Seconds*1000)+")"))
+		p.hang(indented(checkMark(c.Passed)), plain.of(Clean(c.Command)+"  ("+millis(c.Seconds*1000)+")"))
 		if c.Passed {
 			continue
 		}

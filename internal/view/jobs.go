@@ -36,7 +36,7 @@ func (v *View) Status(j *job.Job) error {
 			p.heading("Checks")
 		}
 		for _, t := range j.Progress.Checks {
-			p.hang(indented(tick(t.Passed)), plain.of(Clean(t.Command)))
+			p.hang(indented(checkMark(t.Passed)), plain.of(Clean(t.Command)))
 		}
 		if j.Progress.Summary != "" {
 			p.heading("The agent's latest words")
@@ -154,6 +154,9 @@ func (v *View) Cancelled(j *job.Job) error {
 func (v *View) AllCancelled(jobs []*job.Job) error {
 	if v.opts.JSON {
 		return jsonArray(v, jobs, reply.NewCancelled)
+	}
+	if len(jobs) == 0 {
+		return v.print(v.out, func(p *page) { p.text(plain.of("No job is active, so nothing was stopped.")) })
 	}
 	return v.standings(jobs)
 }

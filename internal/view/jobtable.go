@@ -98,8 +98,8 @@ func (r jobTable) checks(ticks []job.Tick) []span {
 	var all, failed []span
 	width, passed := r.indent()-gutter, 0
 	for _, t := range ticks {
-		named := []span{plain.of(spaces(gutter)), tick(t.Passed), dim.of(Clean(t.Command))}
-		all, width = append(all, named...), width+gutter+2+columns(named[2].text)
+		named := []span{plain.of(spaces(gutter)), checkMark(t.Passed), dim.of(Clean(t.Command))}
+		all, width = append(all, named...), width+gutter+columns(named[1].text+named[2].text)
 		if t.Passed {
 			passed++
 		} else {
@@ -109,7 +109,7 @@ func (r jobTable) checks(ticks []job.Tick) []span {
 	if width <= r.p.width || passed == 0 || len(ticks) == 1 {
 		return all[1:]
 	}
-	return append([]span{tick(true), dim.of(fmt.Sprintf("%d passed", passed))}, failed...)
+	return append([]span{green.of(fmt.Sprintf("%d passed", passed))}, failed...)
 }
 
 // tally counts jobs by where they stand: "2 running, 1 pass".

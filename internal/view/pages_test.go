@@ -161,13 +161,19 @@ func TestPagesFit(t *testing.T) {
 			}
 			for width := 30; width <= 130; width += 1 + width/40 {
 				for line := range strings.SplitSeq(screen(t, terminal(width), page.print), "\n") {
-					if columns(line) > width && (width >= 40 || !copied.MatchString(line)) {
+					if columns(line) > width && !endsInPath(line, width) && (width >= 40 || !copied.MatchString(line)) {
 						t.Fatalf("%s at %d columns: %q", page.name, width, line)
 					}
 				}
 			}
 		}
 	}
+}
+
+// endsInPath reports whether all of a line that passes the edge is one path.
+func endsInPath(line string, width int) bool {
+	last := strings.LastIndex(line, " ") + 1
+	return columns(line[:last]) <= width && pathLength(line[last:]) > 0
 }
 
 func TestAnyWidthPrints(t *testing.T) {

@@ -24,9 +24,12 @@ func (v *View) Receipts(r []reply.Receipt, many bool) error {
 		for _, one := range r {
 			p.gap()
 			p.receipt(one, ids)
-			queued = append(queued, ids.of(one.JobID))
+			if one.State.Active() { // an amended job may have stayed as it was
+				queued = append(append(queued, ids.of(one.JobID)), ids.all(one.Resumed)...)
+			}
 		}
 		switch all := watchStep(strings.Join(queued, " ")); {
+		case len(queued) == 0:
 		case len(queued) == 1:
 			p.next(followSteps(queued[0])...)
 		case len(all.command)+2 > p.width:

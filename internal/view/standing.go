@@ -19,7 +19,7 @@ func badge(state job.State, verdict job.Verdict) span {
 	case job.Running:
 		return cyan.of("● running")
 	case job.Errored:
-		return red.of("✗ error")
+		return red.of("! error")
 	case job.Interrupted:
 		return yellow.of("! interrupted")
 	case job.Done:
@@ -53,6 +53,14 @@ func tick(passed bool) span {
 		return green.of("✓ ")
 	}
 	return red.of("✗ ")
+}
+
+// checkMark leads a check. It is a word, since a job whose checks pass may still fail, and ✓ and ✗ are for its verdict.
+func checkMark(passed bool) span {
+	if passed {
+		return green.of("passed ")
+	}
+	return red.of("failed ")
 }
 
 // doing says what an active job is doing, or why it waits.
@@ -129,7 +137,7 @@ func (p *page) failure(f *job.Failure) {
 		return
 	}
 	p.gap()
-	p.hang(red.of("✗ "), plain.of(join(": ", spoken(f.Reason), f.Message)))
+	p.hang(red.of("! "), plain.of(join(": ", spoken(f.Reason), f.Message)))
 	if f.ResetsAt != nil && f.ResetsAt.After(p.now) {
 		p.hang(plain.of("  "), plain.of("It resets "+due(*f.ResetsAt, p.now)+"."))
 	}

@@ -18,6 +18,15 @@ func verifyStep(id string) step { return step{"Judge it again", "sub-agy verify 
 
 func landStep(id string) step { return step{"Take it in", join(" ", "sub-agy land", id)} }
 
+// widenStep repeats the scope, since `amend` replaces it.
+func widenStep(id string, scope []string) step {
+	command := "sub-agy amend " + id
+	for _, pattern := range append(slices.Clip(scope), "PATTERN") {
+		command += " --scope " + job.ShellWord(pattern)
+	}
+	return step{"Widen the scope", command}
+}
+
 func feedbackStep(purpose, id string) step {
 	return step{purpose, "sub-agy feedback " + id + ` "MESSAGE"`}
 }
@@ -57,9 +66,9 @@ func stepsAfter(r *reply.Result) []step {
 	case r.Trust == job.MayLand:
 		steps = append(steps, landStep(id))
 	case has(job.OutOfScope):
-		steps = append(steps, step{"Widen the scope", "sub-agy amend " + id + " --scope PATTERN..."})
+		steps = append(steps, widenStep(id, r.Scope))
 	case has(job.CheckFailed) || has(job.CannotCheck) || has(job.NoChecks):
-		steps = append(steps, step{"Change the checks", "sub-agy amend " + id + ` --check "COMMAND"`})
+		steps = append(steps, step{"Replace its checks", "sub-agy amend " + id + ` --check "COMMAND"`})
 	case r.Trust >= job.MayBuildOn:
 		steps = append(steps, step{"Accept, if satisfied", "sub-agy accept " + id + ` "REASON"`})
 	}

@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"strings"
+	"unicode"
 
 	// The width tables of x/ansi, without the 15 ms that importing it adds to start-up.
 	"github.com/clipperhouse/displaywidth"
@@ -70,8 +71,8 @@ func cutStart(s string, width int) string {
 	return "…" + s
 }
 
-// wrap breaks clean text into lines no wider than width. A line that goes on
-// keeps its indent.
+// wrap breaks clean text into lines no wider than width, but for a path that
+// is wider. A line that goes on keeps its indent.
 func wrap(text string, width int) []string {
 	var lines []string
 	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\t", "    "), "\n") {
@@ -91,22 +92,36 @@ func wrap(text string, width int) []string {
 
 // breakAt returns how many bytes of s go on a line with this much room, and
 // whether that ends between words. Any wide character counts as a word, since
-// Chinese and Japanese have no spaces. It takes at least one character.
+// Chinese and Japanese have no spaces. It takes at least one character, and
+// never a part of a path: a terminal folds one in a way that can still be copied.
 func breakAt(s string, room int) (n int, between bool) {
 	const closing = "，。、；：！？）」』】》"
-	gap, afterWide := 0, false
+	gap, afterWide, pathEnd := 0, false, pathLength(s)
 	for g := displaywidth.StringGraphemes(s); g.Next(); {
 		char, wide := g.Value(), g.Width() > 1
-		if char == " " || (wide || afterWide) && !strings.Contains(closing, char) {
+		if char == " " {
+			gap, pathEnd = n, n+1+pathLength(s[n+1:])
+		} else if n >= pathEnd && (wide || afterWide) && !strings.Contains(closing, char) {
 			gap = n
 		}
 		if room -= g.Width(); room < 0 {
 			if gap > 0 {
 				return gap, true
 			}
-			return cmp.Or(n, len(char)), false
+			return cmp.Or(max(n, pathEnd), len(char)), false
 		}
 		n, afterWide = n+len(char), wide
 	}
 	return n, true
+}
+
+// pathLength is that of the word which starts s if it looks like a path or a file's name, and otherwise 0.
+func pathLength(s string) int {
+	const longest = 1024
+	word, _, _ := strings.Cut(s[:min(len(s), longest)], " ")
+	isProse := strings.ContainsAny(word, "，。、；") || strings.ContainsFunc(word, unicode.IsSpace)
+	if len(word) == longest || isProse || !strings.Contains(word, "/") && !strings.Contains(strings.Trim(word, "."), ".") {
+		return 0
+	}
+	return len(word)
 }

@@ -60,27 +60,27 @@ func TestStreams(t *testing.T) {
 	}
 }
 
-func TestMergeIsOfferedOnlyWhenSensible(t *testing.T) {
-	merge := "git merge agy/" + id("ff66")
+func TestLandIsOfferedOnlyWhenSensible(t *testing.T) {
 	for name, c := range map[string]struct {
 		change func(*reply.Result)
 		want   string // the one command about merging
 	}{
-		"pass":       {func(*reply.Result) {}, merge},
-		"unverified": {func(r *reply.Result) { r.Verdict = new(job.Unverified) }, merge},
-		"blocked":    {func(r *reply.Result) { r.Verdict, r.Problems = new(job.Unverified), []job.Problem{{Kind: job.Blocked}} }, ""},
-		"fail":       {func(r *reply.Result) { r.Verdict = new(job.Fail) }, ""},
+		"pass":       {func(*reply.Result) {}, "sub-agy land ff66"},
+		"unverified": {func(r *reply.Result) { r.Verdict, r.Trust = new(job.Unverified), job.Succeeded }, ""},
+		"accepted":   {func(r *reply.Result) { r.Verdict = new(job.Fail) }, "sub-agy land ff66"},
+		"fail":       {func(r *reply.Result) { r.Verdict, r.Trust = new(job.Fail), job.Untrusted }, ""},
 		"cancelled":  {func(r *reply.Result) { r.State, r.Verdict = job.Cancelled, nil }, ""},
-		"in place":   {func(r *reply.Result) { r.Mode = job.InPlace }, ""},
+		"in place":   {func(r *reply.Result) { r.Mode, r.Branch = job.InPlace, nil }, ""},
 		"conflict":   {func(r *reply.Result) { r.Merge.Clean = false }, "sub-agy sync ff66"},
 		"merged":     {func(r *reply.Result) { r.Merge.Merged = true }, "sub-agy cleanup ff66"},
-		"old round":  {func(r *reply.Result) { r.Merge = nil }, "git merge 0123456789ab"},
+		"old round":  {func(r *reply.Result) { r.Merge, r.Earlier = nil, true }, ""},
 	} {
 		r := honest.passed()
+		r.Trust = job.MayLand
 		c.change(r)
 		got := ""
 		for _, s := range stepsAfter(r) {
-			if strings.Contains(s.command, "merge") || strings.Contains(s.command, "sync") || strings.Contains(s.command, "cleanup") {
+			if strings.Contains(s.command, "land") || strings.Contains(s.command, "sync") || strings.Contains(s.command, "cleanup") {
 				got += s.command
 			}
 		}
