@@ -57,7 +57,7 @@ func (s *Service) amend(ctx context.Context, id string, a Amendment) (receipt re
 		j.Title = spec.Plan.Title
 		if j.State.Active() || j.State != job.Done && j.Work.Head == j.Work.Base { // it has no work to judge
 			if receipt = s.receipt(j, nil); !j.State.Active() {
-				receipt.Warnings = append(receipt.Warnings, "The job has stopped with no work to judge. To start it on the new plan: sub-agy retry "+j.ID)
+				receipt.Warnings = append(receipt.Warnings, howToStart(j))
 			}
 			receipt.State, err = j.State, s.store.Amend(j, spec)
 		} else {
@@ -68,6 +68,14 @@ func (s *Service) amend(ctx context.Context, id string, a Amendment) (receipt re
 		return err
 	})
 	return receipt, err
+}
+
+// howToStart tells what becomes of an amended job that had stopped before it did anything.
+func howToStart(j *job.Job) string {
+	if f := j.Progress.Failure; f != nil && f.Cause != "" {
+		return "The job has stopped for job " + f.Cause + ", and starts on the new plan once that one goes on."
+	}
+	return "The job has stopped with no work to judge. To start it on the new plan: sub-agy retry " + j.ID
 }
 
 // amended returns the job's spec with the amendment made and noted.

@@ -24,27 +24,33 @@ func (s *Service) followCandidates(ctx context.Context, j *job.Job, f Followup) 
 // one with this id, and those that stopped for them. It returns their ids.
 func (s *Service) resumeDependents(ctx context.Context, id string, caller Caller, warnings *[]string) (resumed []string) {
 	caller.Foreground = false
-	for todo := []string{id}; len(todo) > 0; {
-		var stopped []*job.Job
-		for _, id := range todo {
-			dependents, _ := s.store.Dependents(id) // if the store fails, so will their retry
-			stopped = append(stopped, dependents...)
-		}
-		stopped = slices.DeleteFunc(stopped, func(j *job.Job) bool {
-			return slices.Contains(resumed, j.ID) || !s.canResume(ctx, j)
-		})
-		if len(stopped) == 0 {
-			break
-		}
+	for todo := s.dependents(id); len(todo) > 0; {
 		// One at a time and oldest first, so that each finds all that it builds on active again.
-		first := slices.MinFunc(stopped, job.ByDispatch)
+		first := slices.MinFunc(todo, job.ByDispatch)
+		todo = slices.DeleteFunc(todo, func(j *job.Job) bool { return j.ID == first.ID })
+		if !s.canResume(ctx, first) {
+			continue
+		}
 		if _, err := s.follow(ctx, first.ID, Followup{Cause: job.CauseFeedback, Caller: caller, resumed: true}); err != nil {
 			*warnings = append(*warnings, fmt.Sprintf("Job %s could not be put back in line: %v", first.ID, err))
-			break
+			continue
 		}
-		todo, resumed = append(todo, first.ID), append(resumed, first.ID)
+		todo, resumed = append(todo, s.dependents(first.ID)...), append(resumed, first.ID)
 	}
 	return resumed
+}
+
+// dependents returns the jobs that build on the one with this id. One that is
+// about to stop holds its guard, and is returned as it then ends.
+func (s *Service) dependents(id string) []*job.Job {
+	jobs, _ := s.store.Dependents(id) // if the store fails, so will their retry
+	for i, j := range jobs {
+		_ = s.tracker.Guarded(j.ID, func(fresh *job.Job) error {
+			jobs[i] = fresh
+			return nil
+		})
+	}
+	return jobs
 }
 
 // canResume reports whether a job stopped for a prerequisite, and none of them stands in its way now.

@@ -22,8 +22,22 @@ func (r *runner) awaitPrerequisites(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if i := slices.IndexFunc(needed, unfit); i >= 0 {
-		return r.stoppedBy(needed[i])
+	for slices.ContainsFunc(needed, unfit) {
+		// Whoever mends a prerequisite takes this job's guard next. So either
+		// that is seen here, or they find this job stopped and resume it.
+		if r.guard, err = r.tracker.Guard(r.job.ID); err != nil {
+			return err
+		}
+		if needed, err = r.tracker.Load(ctx, r.job.Awaited()...); err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(needed, unfit); i >= 0 {
+			return r.stoppedBy(needed[i])
+		}
+		r.guard.Release()
+		if needed, err = r.awaitAll(ctx, r.job.Awaited(), unfit); err != nil {
+			return err
+		}
 	}
 
 	if err := r.followMove(); err != nil {
