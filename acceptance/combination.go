@@ -61,6 +61,10 @@ func decideCombination(e evidence, c Combination) job.Judgement {
 				return one.Judged.Tests != nil && slices.Contains(one.Judged.Tests.Proving, nameOf(f.Key))
 			})
 		}
+		// A job's own check worked for that job, so it is no excuse that it cannot start on the tip either.
+		check.owed = check.owed || !check.ofRepo && !slices.ContainsFunc(c.Accepted, func(judged job.Judgement) bool {
+			return slices.ContainsFunc(judged.Checks, func(was job.Check) bool { return was.Command == check.Command && !was.Passed })
+		})
 		if !check.Passed && wasAccepted(*check, c.Accepted) {
 			accepted = append(accepted, job.Problem{Kind: job.OldFailures, Detail: exited(check.Check) + ", as it did when it was accepted", ForUser: true})
 			excused, *check = append(excused, i), checkEvidence{Check: job.Check{Passed: true}}

@@ -15,7 +15,7 @@ func (s *Service) Accept(ctx context.Context, j *job.Job, reason string, caller 
 	if err := errors.Join(byPerson("accept"), s.Writable()); err != nil {
 		return nil, err
 	}
-	done := &reply.Accepted{JobID: j.ID, Title: j.Title, Resumed: []string{}, Warnings: []string{}}
+	done := &reply.Accepted{JobID: j.ID, Title: j.Title, HasBranch: j.Mode == job.InWorktree, Resumed: []string{}, Warnings: []string{}}
 	err := s.tracker.Revise(ctx, j.ID, func(stored *job.Job, last *job.Round) (bool, error) {
 		if err := acceptable(s.tracker.Current(ctx, stored)); err != nil {
 			return false, err

@@ -38,7 +38,12 @@ func (c *Checkout) Committer(ctx context.Context, sign bool) (func(tree, message
 		signing = "--gpg-sign"
 	}
 	return func(tree, message, parent string) (string, error) {
-		return git(c.Dir, "commit-tree", signing, tree, "-p", parent).input(message + "\n").text(ctx)
+		commit, err := git(c.Dir, "commit-tree", signing, tree, "-p", parent).input(message + "\n").text(ctx)
+		if err != nil && signing == "--gpg-sign" {
+			err = job.Errorf(job.ExitFailure, "commit.gpgSign is set, and a commit could not be signed: %v", err).
+				Hintf("Check user.signingKey. Git cannot ask for a passphrase here, so unlock the key in ssh-agent or gpg-agent first.")
+		}
+		return commit, err
 	}, nil
 }
 
@@ -58,6 +63,26 @@ func (c *Checkout) FastForward(ctx context.Context, commit string) error {
 	// It runs in a session of its own and prints nothing, so it ends its work even if we are killed.
 	return git(c.Root, "merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures", commit).
 		with("GIT_REFLOG_ACTION=sub-agy land").run(context.WithoutCancel(ctx))
+}
+
+// BranchesLike lists a few branches, none of them a job's, that have most lately
+// changed the files that commit changes. A squash of it would be on one of them.
+func (r Repo) BranchesLike(ctx context.Context, commit string) ([]string, error) {
+	const mostCommits, mostBranches, mostPaths = "200", 10, 100
+	changes, err := r.Changes(ctx, commit+"^", commit)
+	if err != nil {
+		return nil, err
+	}
+	args := slices.Concat([]string{"log", "--format=%S", "--no-show-signature", "-n", mostCommits}, otherBranches,
+		[]string{"^" + commit, "--"}, Paths(changes[:min(len(changes), mostPaths)]))
+	sources, err := r.git(args...).with("GIT_LITERAL_PATHSPECS=1").lines(ctx)
+	var branches []string
+	for _, name := range sources {
+		if len(branches) < mostBranches && !slices.Contains(branches, name) {
+			branches = append(branches, name)
+		}
+	}
+	return branches, err
 }
 
 // PushRemote names the remote that a new branch would go to.

@@ -61,16 +61,19 @@ func OneLine(s string) string {
 }
 
 var forgeCommands = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? )(\S*#\d+|https?://)|(^|\s)@(\w)`)
+	return regexp.MustCompile(`(?i)\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? )(\S*#\d+|https?://)|(^|\s)@(\w)|\[(?:(?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]`)
 })
 
 // Prose makes an agent's words fit for a commit message: one wrapped paragraph
-// that a forge will not take for a trailer, a mention or an order to close an issue.
+// that a forge will not take for a trailer, a mention, or an order to close an issue or to skip CI.
 func Prose(s string) string {
 	const width, most = 72, 2000
 	s = forgeCommands().ReplaceAllStringFunc(Clip(OneLine(s), most), func(found string) string {
 		if m := forgeCommands().FindStringSubmatch(found); m[1] != "" {
 			return m[1] + "issue " + m[2]
+		}
+		if strings.HasSuffix(found, "]") {
+			return "(" + strings.Trim(found, "[]") + ")"
 		}
 		return strings.Replace(found, "@", "@ ", 1)
 	})

@@ -7,7 +7,7 @@ type Landing struct {
 	Branch   string    `json:"branch"`
 	Head     *string   `json:"head_sha"` // null unless the branch has moved
 	Jobs     []Landed  `json:"jobs"`     // in the order of their commits
-	Skipped  []Held    `json:"skipped"`  // jobs that were not named, and may not land
+	Skipped  []Held    `json:"skipped"`  // jobs that are there already, or that were not named and may not land
 	Refused  *Held     `json:"refused"`  // why nothing has moved
 	Combined *Combined `json:"combined"`
 

@@ -60,6 +60,8 @@ type Forecast struct {
 	Commands     []string  `json:"commands"` // the `git merge` lines for a person to run
 
 	Titles map[string]string `json:"titles"` // by job id
+
+	MayLand []string `json:"-"` // those of the jobs that merge which `land` would take
 }
 
 // Clash is a conflict between two jobs, or between one job and the target.
@@ -136,4 +138,6 @@ type Accepted struct {
 	Accepted *job.Acceptance `json:"accepted"`
 	Resumed  []string        `json:"resumed"`
 	Warnings []string        `json:"warnings"`
+
+	HasBranch bool `json:"-"` // so that it can land
 }

@@ -83,5 +83,8 @@ func (p *page) merges(f *reply.Forecast, ids shortIDs) {
 		commands("These merge cleanly, but together they fail the checks", f.Commands)
 	} else {
 		commands("Merge in this order", f.Commands)
+		if len(f.MayLand) == len(f.Commands) {
+			commands("Or land them, as one commit each", []string{landStep(strings.Join(ids.all(f.MayLand), " ")).command})
+		}
 	}
 }

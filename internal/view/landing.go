@@ -15,16 +15,14 @@ func (v *View) Landing(l *reply.Landing) error {
 			p.heading("Nothing has landed")
 			p.held(*l.Refused)
 		case len(l.Jobs) == 0:
-			p.text(plain.of("No job is waiting to land."))
+			p.text(plain.of("No job is waiting to land on " + l.Branch + "."))
 		case l.DryRun:
 			p.heading(fmt.Sprintf("%s would land on %s", count(len(l.Jobs), "job"), Clean(l.Branch)))
 		default:
 			p.heading(fmt.Sprintf("%s landed on %s", count(len(l.Jobs), "job"), Clean(l.Branch)))
 		}
 		for _, one := range l.Jobs {
-			if l.OK {
-				p.line(dim.of("  "+shortSHA(one.Commit)+"  "), bold.of(alone.of(one.JobID)), plain.of("  "+one.Title))
-			}
+			p.line(dim.of("  "+shortSHA(one.Commit)+"  "), bold.of(alone.of(one.JobID)), plain.of("  "+one.Title))
 		}
 		p.combined(l.Combined)
 		if len(l.Skipped) > 0 {
@@ -61,7 +59,11 @@ func (v *View) Accepted(a *reply.Accepted) error {
 		p.problems(a.Problems)
 		p.resumed(a.Resumed)
 		p.warnings(a.Warnings)
-		p.next(landStep(""))
+		if len(a.Resumed) > 0 {
+			p.next(watchStep(""), landStep(""))
+		} else if a.HasBranch {
+			p.next(landStep(""))
+		}
 	})
 }
 

@@ -56,10 +56,12 @@ func pullRequestTitle(works []work) string {
 // describe writes a pull request's description. Every word that is not ours
 // stands in code, where a forge renders no link, mention or markup.
 func describe(works []work, combined *reply.Combined) string {
+	const longest = 60_000 // GitHub takes 65,536 characters
 	var text strings.Builder
+	room := max(longest/(4*len(works)+2)-100, 100)
 	section := func(heading string, lines ...string) {
 		if body := strings.TrimSpace(strings.Join(lines, "\n")); body != "" {
-			fmt.Fprintf(&text, "**%s**\n\n%s\n\n", heading, job.Fenced(printable(body)))
+			fmt.Fprintf(&text, "**%s**\n\n%s\n\n", heading, job.Fenced(job.Clip(printable(body), room)))
 		}
 	}
 	problems := func(all []job.Problem) (lines []string) {
@@ -69,7 +71,7 @@ func describe(works []work, combined *reply.Combined) string {
 		return lines
 	}
 	for i, w := range works {
-		fmt.Fprintf(&text, "## %d. `%s`\n\n", i+1, strings.ReplaceAll(job.OneLine(w.job.Title), "`", "'"))
+		fmt.Fprintf(&text, "## %d. `%s`\n\n", i+1, strings.ReplaceAll(job.Clip(job.OneLine(w.job.Title), 100), "`", "'"))
 		asked := []string{job.Clip(strings.TrimSpace(w.spec.Plan.Body), 3000)}
 		for _, criterion := range slices.Concat(w.spec.Plan.Acceptance, w.spec.Plan.Constraints) {
 			asked = append(asked, "- "+job.Clip(criterion, 300))
@@ -78,7 +80,7 @@ func describe(works []work, combined *reply.Combined) string {
 		section("What changed, in the agent's words", job.Prose(w.round.Summary()), "", w.round.DiffStat)
 		section("The proof", job.Prose(w.evidence()))
 		if w.round.Accepted != nil {
-			section("What was accepted, and why", append(problems(w.round.Judgement.Problems), job.Prose(w.acceptance()))...)
+			section("What was accepted, and why", append([]string{job.Prose(w.acceptance())}, problems(w.round.Judgement.Problems)...)...)
 		}
 	}
 	text.WriteString("## All of it together\n\n")

@@ -62,6 +62,9 @@ func (m Merger) Forecast(ctx context.Context, p *worktree.Checkout, jobs []*job.
 			return nil, err
 		}
 		merged, f.Order, f.Commands = append(merged, c), append(f.Order, c.ID), append(f.Commands, "git merge "+c.Work.Branch)
+		if c.Trust() == job.MayLand {
+			f.MayLand = append(f.MayLand, c.ID)
+		}
 	}
 	f.Order = append(f.Order, f.NeedSync...)
 	if check != nil && len(merged) > 0 {

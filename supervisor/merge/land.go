@@ -3,8 +3,6 @@ package merge
 import (
 	"cmp"
 	"context"
-	"errors"
-	"os"
 	"strings"
 
 	"subagy/internal/job"
@@ -18,6 +16,16 @@ type LandOptions struct {
 	DryRun bool
 }
 
+// landing is one call of Land.
+type landing struct {
+	Merger
+	LandOptions
+	p     *worktree.Checkout
+	named []*job.Job
+	check *Checking
+	reply *reply.Landing
+}
+
 // Land makes one commit of each job on top of the checkout's, runs the checks
 // on the result, and only then moves the branch. With no jobs named it takes
 // all that may land. It lands everything or, saying why in the reply, nothing.
@@ -25,39 +33,45 @@ func (m Merger) Land(ctx context.Context, p *worktree.Checkout, named []*job.Job
 	if err := checkDestination(ctx, p, o.Branch); err != nil {
 		return nil, err
 	}
-	l := &reply.Landing{
+	r := &reply.Landing{
 		DryRun: o.DryRun, Branch: cmp.Or(o.Branch, worktree.Short(p.Branch)), Jobs: []reply.Landed{}, Skipped: []reply.Held{}, Commands: []string{},
 	}
-	jobs, err := m.choose(ctx, p, named, l)
-	if err != nil || l.Refused != nil {
-		return l, err
+	refused, err := landing{m, o, p, named, check, r}.run(ctx)
+	if ctx.Err() != nil && r.Head == nil {
+		return nil, job.Errorf(job.ExitFailure, "interrupted, so nothing has landed").Hintf("Run the same command again.")
 	}
-	works, err := m.commitEach(ctx, p, jobs, !o.DryRun, l)
-	if l.OK = err == nil && l.Refused == nil && len(works) == 0; err != nil || l.Refused != nil || l.OK {
-		return l, err
-	}
+	r.Refused, r.OK = refused, refused == nil
+	return r, err
+}
 
-	tip := l.Jobs[len(l.Jobs)-1].Commit
-	if o.Branch == "" {
-		if l.Refused, err = editsInTheWay(ctx, p, tip); err != nil || l.Refused != nil {
-			return l, err
+func (l landing) run(ctx context.Context) (refused *reply.Held, err error) {
+	jobs, refused, err := l.choose(ctx)
+	if refused != nil || err != nil || len(jobs) == 0 {
+		return refused, err
+	}
+	works, refused, err := l.commitEach(ctx, jobs)
+	if refused != nil || err != nil || len(works) == 0 {
+		return refused, err
+	}
+	if l.Branch == "" {
+		if refused, err := l.editsInTheWay(ctx, tipOf(works)); refused != nil || err != nil {
+			return refused, err
 		}
 	}
-	jobs = jobs[:0]
-	for _, w := range works {
-		jobs = append(jobs, w.job)
-	}
-	if l.Combined, err = m.checkTogether(ctx, p, check, jobs, tip); err != nil {
+	if l.reply.Combined, err = l.checkAll(ctx, works); err != nil {
 		return nil, err
+	} else if l.reply.Combined.Verdict == job.Fail {
+		return l.blame(ctx, works)
 	}
-	if l.Combined.Verdict == job.Fail {
-		l.Refused, err = m.blame(ctx, p, check, jobs, l)
-		return l, err
+	if !l.DryRun {
+		if refused, err := l.move(ctx, works); refused != nil || err != nil {
+			return refused, err
+		}
 	}
-	if l.OK = o.DryRun; o.DryRun {
-		return l, nil
+	for _, w := range works {
+		l.reply.Jobs = append(l.reply.Jobs, reply.Landed{JobID: w.job.ID, Title: w.job.Title, Commit: w.commit})
 	}
-	return l, m.move(ctx, p, o.Branch, works, l)
+	return nil, nil
 }
 
 func checkDestination(ctx context.Context, p *worktree.Checkout, branch string) error {
@@ -78,104 +92,19 @@ func checkDestination(ctx context.Context, p *worktree.Checkout, branch string) 
 	return err
 }
 
-// work is a job that is landing, with all that is said of it.
-type work struct {
-	job   *job.Job
-	spec  *job.Spec
-	round *job.Round
-}
-
-// commitEach lists in l a commit for each job that adds anything, and returns those jobs.
-func (m Merger) commitEach(ctx context.Context, p *worktree.Checkout, jobs []*job.Job, sign bool, l *reply.Landing) (works []work, err error) {
-	if len(jobs) == 0 {
-		return nil, nil
-	}
-	commit, err := p.Committer(ctx, sign)
-	if err != nil {
-		return nil, err
-	}
-	tip := p.Head
-	for _, j := range jobs {
-		picked, err := p.Pick(ctx, tip, j.Work.Base, j.Work.Head)
-		if err != nil {
-			return nil, err
-		}
-		if !picked.Clean {
-			l.Refused, l.Jobs = conflict(ctx, p, j, works, picked.Conflicts), l.Jobs[:0]
-			return nil, nil
-		}
-		if changes, err := p.Changes(ctx, tip, picked.Tree); err != nil {
-			return nil, err
-		} else if len(changes) == 0 {
-			l.Skipped = append(l.Skipped, held(j, "the branch has all of its changes already", "sub-agy cleanup "+j.ID))
-			continue
-		}
-		w := work{job: j}
-		rounds, err := m.Store.Rounds(j.ID)
-		if err == nil {
-			w.round = &rounds[len(rounds)-1]
-			w.spec, err = m.Store.Spec(j.ID)
-		}
-		if err == nil {
-			tip, err = commit(picked.Tree, w.message(), tip)
-		}
-		if err != nil {
-			return nil, err
-		}
-		works, l.Jobs = append(works, w), append(l.Jobs, reply.Landed{JobID: j.ID, Title: j.Title, Commit: tip})
-	}
-	return works, nil
-}
-
-// move notes the commits, writes the description, and makes or moves the branch.
-func (m Merger) move(ctx context.Context, p *worktree.Checkout, newBranch string, works []work, l *reply.Landing) error {
-	tip, landings := l.Jobs[len(l.Jobs)-1].Commit, map[string]job.Landing{}
+func (l landing) checkAll(ctx context.Context, works []work) (*reply.Combined, error) {
+	jobs := make([]*job.Job, len(works))
 	for i, w := range works {
-		// The checks may have taken long.
-		now, err := m.Store.Job(w.job.ID)
-		tips, _ := p.BranchTips(ctx, []string{w.job.Work.Branch})
-		if err == nil {
-			now.SeeBranch(tips[0])
-		}
-		if err != nil || now.Round != w.job.Round || now.Trust() < job.MayLand {
-			l.Refused = new(held(w.job, "it changed while the checks ran", "sub-agy land"))
-			return nil
-		}
-		landings[w.job.ID] = job.Landing{Head: w.job.Work.Head, Commit: l.Jobs[i].Commit, Tip: tip}
+		jobs[i] = w.job
 	}
-	// A landing counts only while a branch holds its commit, so it can be noted first.
-	description := m.Store.Home.Job(works[0].job.ID).PullRequest()
-	if err := errors.Join(m.Store.AddLandings(landings), os.WriteFile(description, []byte(describe(works, l.Combined)), 0o600)); err != nil {
-		return m.Store.Home.Unusable(err)
-	}
-
-	if newBranch != "" {
-		if err := p.CreateBranch(ctx, newBranch, tip); err != nil {
-			return err
-		}
-	} else if now, err := worktree.Find(ctx, p.Dir); err != nil {
-		return err
-	} else if now.Branch != p.Branch || now.Head != p.Head {
-		l.Refused = &reply.Held{Reason: "your checkout moved while the checks ran", Next: "sub-agy land"}
-		return nil
-	} else if err := p.FastForward(ctx, tip); err != nil {
-		l.Refused = &reply.Held{Reason: err.Error(), Next: "sub-agy land --branch NAME"}
-		return nil //nolint:nilerr // the reply has it
-	}
-	l.OK, l.Head, l.Description, l.Commands = true, &tip, &description, publishCommands(ctx, p, l, works, description)
-	for _, w := range works {
-		_ = m.Store.Harvest(w.job) // it would only be listed as unread
-	}
-	return nil
+	return l.checkTogether(ctx, l.p, l.check, jobs, tipOf(works))
 }
 
-func publishCommands(ctx context.Context, p *worktree.Checkout, l *reply.Landing, works []work, description string) []string {
-	branch, base := job.ShellWord(l.Branch), ""
-	if from := worktree.Short(p.Branch); from != "" && from != l.Branch {
-		base = " --base " + job.ShellWord(from)
+// landCommand lands the jobs with these ids on a new branch or, for "", on the present one.
+func landCommand(branch string, ids []string) string {
+	words := []string{"sub-agy", "land"}
+	if branch != "" {
+		words = append(words, "--branch", job.ShellWord(branch))
 	}
-	return []string{
-		"git push -u " + job.ShellWord(p.PushRemote(ctx)) + " " + branch,
-		"gh pr create --head " + branch + base + " --title=" + job.ShellWord(pullRequestTitle(works)) + " --body-file " + job.ShellWord(description),
-	}
+	return strings.Join(append(words, ids...), " ")
 }

@@ -12,11 +12,12 @@ import (
 )
 
 // choose returns the jobs to land, prerequisites first and otherwise in order of
-// dispatch. It notes in l those that it leaves out or, if one was named, refuses.
-func (m Merger) choose(ctx context.Context, p *worktree.Checkout, named []*job.Job, l *reply.Landing) ([]*job.Job, error) {
+// dispatch. A job that may not land is left out or, if it was named, refused.
+func (l landing) choose(ctx context.Context) (chosen []*job.Job, refused *reply.Held, err error) {
+	m, p, named, r := l.Merger, l.p, l.named, l.reply
 	tips, err := p.JobBranches(ctx, "")
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	c := chooser{Merger: m, p: p, tips: tips, verdicts: map[string]*reply.Held{}}
 	jobs := named
@@ -24,7 +25,7 @@ func (m Merger) choose(ctx context.Context, p *worktree.Checkout, named []*job.J
 		jobs = slices.DeleteFunc(m.waiting(ctx, p, tips), func(j *job.Job) bool { return j.Cleaned || !j.State.Active() && j.Work.Head == j.Work.Base && !j.Moved })
 		landed, err := m.LandedAmong(ctx, p.Repo, jobs, tips)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		jobs = slices.DeleteFunc(jobs, func(j *job.Job) bool { return slices.Contains(landed, j) })
 	}
@@ -33,22 +34,23 @@ func (m Merger) choose(ctx context.Context, p *worktree.Checkout, named []*job.J
 		obstacle, err := c.take(ctx, j)
 		switch {
 		case err != nil:
-			return nil, err
+			return nil, nil, err
 		case obstacle != nil && len(named) > 0:
-			l.Refused = obstacle
-			return nil, nil
+			return nil, obstacle, nil
 		case obstacle != nil:
-			l.Skipped = append(l.Skipped, *obstacle)
+			r.Skipped = append(r.Skipped, *obstacle)
 			for _, other := range c.chosen[before:] { // they came only for its sake
 				delete(c.verdicts, other.ID)
 			}
 			c.chosen = c.chosen[:before]
+		case len(named) > 0 && !slices.ContainsFunc(c.chosen, func(other *job.Job) bool { return other.ID == j.ID }):
+			r.Skipped = append(r.Skipped, alreadyThere(j))
 		}
 	}
-	if len(c.chosen) == 0 && len(l.Skipped) > 0 {
-		l.Refused = &reply.Held{Reason: "none of the jobs that are waiting may land", Next: l.Skipped[0].Next}
+	if len(named) == 0 && len(c.chosen) == 0 && len(r.Skipped) > 0 {
+		refused = &reply.Held{Reason: "none of the jobs that are waiting may land", Next: r.Skipped[0].Next}
 	}
-	return c.chosen, nil
+	return c.chosen, refused, nil
 }
 
 type chooser struct {
@@ -118,11 +120,17 @@ func mayNotLand(j *job.Job) *reply.Held {
 		return new(held(j, "it is still "+string(j.State), "sub-agy watch "+j.ID))
 	case j.Moved:
 		return new(held(j, "its branch has moved since its verdict", "sub-agy verify "+j.ID))
+	case j.Progress.Failure != nil && j.Progress.Failure.Cause != "":
+		return new(held(j, "it stopped for job "+j.Progress.Failure.Cause, "sub-agy result "+j.Progress.Failure.Cause))
 	case j.State != job.Done:
 		return new(held(j, "it ended as "+j.Outcome(), "sub-agy retry "+j.ID))
 	}
 	reason := fmt.Sprintf("its verdict is %s (%s), and nobody has accepted it", j.Progress.Verdict, job.JoinFlaws(j.Progress.Problems))
 	return new(held(j, reason, "sub-agy result "+j.ID))
+}
+
+func alreadyThere(j *job.Job) reply.Held {
+	return held(j, "the branch has all of its changes already", "sub-agy cleanup "+j.ID)
 }
 
 func held(j *job.Job, reason, next string) reply.Held {

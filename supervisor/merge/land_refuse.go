@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
+	"subagy/internal/config"
 	"subagy/internal/fsutil"
 	"subagy/internal/job"
 	"subagy/internal/reply"
@@ -14,7 +14,7 @@ import (
 )
 
 // conflict explains that a job's changes do not apply after those before it.
-func conflict(ctx context.Context, p *worktree.Checkout, j *job.Job, before []work, files []string) *reply.Held {
+func (l landing) conflict(ctx context.Context, j *job.Job, before []work, files []string) *reply.Held {
 	var others []string
 	inTheWay := worktree.NewPathSet(files)
 	for _, w := range before {
@@ -24,8 +24,9 @@ func conflict(ctx context.Context, p *worktree.Checkout, j *job.Job, before []wo
 	}
 	if len(others) > 0 {
 		reason := fmt.Sprintf("it conflicts with job %s, in %s", job.Few(others), job.Few(files))
-		return new(held(j, reason, "sub-agy land "+strings.Join(others, " ")+" && "+syncCommand(p, j)))
+		return new(held(j, reason, l.landThenSync(others, j)))
 	}
+	p := l.p
 	edits, _ := p.Uncommitted(ctx) // they only decide the wording
 	if worktree.NewPathSet(edits).Meets(inTheWay) {
 		return new(held(j, "it conflicts with your branch in "+job.Few(files)+", where you have uncommitted edits, which never land with a job", "git commit && "+syncCommand(p, j)))
@@ -34,7 +35,8 @@ func conflict(ctx context.Context, p *worktree.Checkout, j *job.Job, before []wo
 }
 
 // editsInTheWay refuses a landing that would change a file with uncommitted edits, or is nil.
-func editsInTheWay(ctx context.Context, p *worktree.Checkout, tip string) (*reply.Held, error) {
+func (l landing) editsInTheWay(ctx context.Context, tip string) (*reply.Held, error) {
+	p := l.p
 	changes, err := p.Changes(ctx, p.Head, tip)
 	if err != nil {
 		return nil, err
@@ -47,32 +49,45 @@ func editsInTheWay(ctx context.Context, p *worktree.Checkout, tip string) (*repl
 	if err != nil || len(both) == 0 {
 		return nil, err
 	}
-	return &reply.Held{Reason: "you have uncommitted edits in " + job.Few(both) + ", which the jobs change too; commit or stash them, or land on a new branch", Next: "sub-agy land --branch NAME"}, nil
+	return &reply.Held{Reason: "you have uncommitted edits in " + job.Few(both) + ", which the jobs change too; commit or stash them, or land on a new branch", Next: landCommand("NAME", job.IDs(l.named))}, nil
 }
 
 // blame names the first job with which the checks fail, found by halving the list.
-func (m Merger) blame(ctx context.Context, p *worktree.Checkout, check *Checking, jobs []*job.Job, l *reply.Landing) (*reply.Held, error) {
-	good, bad := 0, len(jobs) // so many of the first jobs are known to pass together, and to fail
+func (l landing) blame(ctx context.Context, works []work) (*reply.Held, error) {
+	good, bad, problems := 0, len(works), l.reply.Combined.Problems // so many of the first jobs are known to pass together, and to fail
 	for bad-good > 1 {
 		half := (good + bad) / 2
-		tried, err := m.checkTogether(ctx, p, check, jobs[:half], l.Jobs[half-1].Commit)
+		tried, err := l.checkAll(ctx, works[:half])
 		if err != nil {
 			return nil, err
 		}
 		if tried.Verdict == job.Fail {
-			bad = half
+			bad, problems = half, tried.Problems
 		} else {
 			good = half
 		}
 	}
-	culprit, failure := jobs[good], "the checks fail"
-	if i := slices.IndexFunc(l.Combined.Problems, func(p job.Problem) bool { return p.Kind.Fails() }); i >= 0 {
-		failure = l.Combined.Problems[i].Detail
+	culprit, failure := works[good], "the checks fail"
+	if i := slices.IndexFunc(problems, func(p job.Problem) bool { return p.Kind.Fails() }); i >= 0 {
+		failure = problems[i].Detail
 	}
-	l.Jobs = l.Jobs[:0]
-	if good == 0 {
-		return new(held(culprit, "on your branch as it is now, "+failure, syncCommand(p, culprit))), nil
+	where, next := "on your branch as it is now", syncCommand(l.p, culprit.job)
+	if good > 0 {
+		others := l.reply.Combined.Jobs[:good]
+		where, next = "together with job "+job.Few(others), l.landThenSync(others, culprit.job)
 	}
-	others := job.IDs(jobs[:good])
-	return new(held(culprit, "together with job "+job.Few(others)+", "+failure, "sub-agy land "+strings.Join(others, " ")+" && "+syncCommand(p, culprit))), nil
+	// A sync would judge it by the checks that it was dispatched with, and find nothing to mend.
+	if settings, err := config.LoadRepo(l.p.Root); err == nil && !slices.Equal(settings.Checks, culprit.spec.RepoChecks) {
+		where, next = where+", with the checks that "+config.RepoFile+" has now", "sub-agy amend "+culprit.job.ID
+	}
+	return new(held(culprit.job, where+", "+failure, next)), nil
+}
+
+// landThenSync gives a job the work of the others that it does not fit with, for its agent to mend that.
+func (l landing) landThenSync(others []string, j *job.Job) string {
+	sync := syncCommand(l.p, j)
+	if l.Branch != "" {
+		sync = "sub-agy sync " + j.ID + " --onto " + job.ShellWord(l.Branch)
+	}
+	return landCommand(l.Branch, others) + " && " + sync
 }

@@ -28,7 +28,50 @@ func Took(ctx context.Context, repo worktree.Repo, j *job.Job, head, target stri
 			return true, nil
 		}
 	}
+	if hasUndone(ctx, repo, j, head, target) {
+		return false, nil
+	}
 	return repo.Took(ctx, target, head)
+}
+
+// hasUndone reports whether the job has taken back, by its commit head, a part of what
+// it landed on target. A merge would then add nothing, and yet there is work to land.
+func hasUndone(ctx context.Context, repo worktree.Repo, j *job.Job, head, target string) bool {
+	if len(j.Work.Landings) == 0 || target == "" {
+		return false
+	}
+	last := j.Work.Landings[len(j.Work.Landings)-1]
+	if last.Head == head {
+		return false
+	}
+	// Where git cannot tell, it has pruned a commit that no branch held.
+	later, _ := repo.Contains(ctx, head, last.Head)
+	merged, _ := repo.Contains(ctx, target, head)
+	if took, _ := repo.Took(ctx, target, last.Commit); !later || merged || !took {
+		return false
+	}
+	picked, err := repo.Pick(ctx, target, last.Head, head)
+	if err != nil || !picked.Clean {
+		return false
+	}
+	changes, _ := repo.Changes(ctx, target, picked.Tree)
+	return len(changes) > 0
+}
+
+// takenEarlier returns the latest commit of a job's earlier rounds that target has
+// taken, or "". What the job has to add is then only what it has done since.
+func takenEarlier(ctx context.Context, repo worktree.Repo, j *job.Job, rounds []job.Round, target string) string {
+	seen := j.Work.Head
+	for _, round := range slices.Backward(rounds) {
+		if round.Head == "" || round.Head == seen || round.Head == round.Base || round.Base != j.Work.Base {
+			continue
+		}
+		seen = round.Head
+		if took, _ := Took(ctx, repo, j, round.Head, target); took { // a rebase by hand may have let git prune it
+			return round.Head
+		}
+	}
+	return ""
 }
 
 // landedAs lists the commits of `land` that hold the job's commit head, newest first.
@@ -58,20 +101,29 @@ func Landed(ctx context.Context, repo worktree.Repo, j *job.Job, tip string) (bo
 		if landed, err := repo.Landed(ctx, commit, j.Work.Target, current); landed || err != nil {
 			return landed, err
 		}
+		// A pull request is squashed into any branch, and first into one of the remote's.
+		others, err := repo.BranchesLike(ctx, commit)
+		if err != nil {
+			return false, err
+		}
+		if landed, err := repo.Landed(ctx, commit, others...); landed || err != nil {
+			return landed, err
+		}
 	}
-	return repo.Landed(ctx, tip, j.Work.Target, current)
+	targets := slices.DeleteFunc([]string{j.Work.Target, current}, func(target string) bool { return hasUndone(ctx, repo, j, tip, target) })
+	return repo.Landed(ctx, tip, targets...)
 }
 
 // LandedAmong returns those of a project's jobs whose work has reached another
 // branch. tips has the commit at each job's branch, by id.
 func (m Merger) LandedAmong(ctx context.Context, repo worktree.Repo, jobs []*job.Job, tips map[string]string) ([]*job.Job, error) {
-	tipOf := func(j *job.Job) string { return cmp.Or(tips[j.ID], j.Work.Head) }
+	tipOfJob := func(j *job.Job) string { return cmp.Or(tips[j.ID], j.Work.Head) }
 	// A job that did nothing has not been merged.
-	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j *job.Job) bool { return j.State.Active() || tipOf(j) == j.Work.Base })
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(j *job.Job) bool { return j.State.Active() || tipOfJob(j) == j.Work.Base })
 	if len(jobs) == 0 {
 		return nil, nil
 	}
-	mayHaveLanded, err := m.landedFilter(ctx, repo, jobs, tipOf)
+	mayHaveLanded, err := m.landedFilter(ctx, repo, jobs, tipOfJob)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +133,7 @@ func (m Merger) LandedAmong(ctx context.Context, repo worktree.Repo, jobs []*job
 			if !mayHaveLanded(j) {
 				return nil
 			}
-			yes, err := Landed(ctx, repo, j, tipOf(j))
+			yes, err := Landed(ctx, repo, j, tipOfJob(j))
 			if yes {
 				landed[i] = j
 			}
@@ -95,16 +147,16 @@ func (m Merger) LandedAmong(ctx context.Context, repo worktree.Repo, jobs []*job
 // landedFilter returns a test that is false for most jobs that have not been
 // merged, at the cost of a few git calls for them all: no other branch holds
 // the job's tip, and no commit since its base has touched its files.
-func (m Merger) landedFilter(ctx context.Context, repo worktree.Repo, jobs []*job.Job, tipOf func(*job.Job) string) (func(*job.Job) bool, error) {
+func (m Merger) landedFilter(ctx context.Context, repo worktree.Repo, jobs []*job.Job, tipOfJob func(*job.Job) string) (func(*job.Job) bool, error) {
 	var commits []string
 	touchedSince := map[string]func() (worktree.PathSet, error){}
 	for _, j := range jobs {
-		commits = append(commits, tipOf(j))
+		commits = append(commits, tipOfJob(j))
 		touchedSince[j.Work.Base] = sync.OnceValues(func() (worktree.PathSet, error) { return repo.TouchedSince(ctx, j.Work.Base) })
 	}
 	unheld, err := repo.OnlyOnJobBranches(ctx, commits)
 	return func(j *job.Job) bool {
-		if !unheld[tipOf(j)] || len(j.Work.Landings) > 0 || tipOf(j) != j.Work.Head || strings.HasPrefix(j.Work.Target, worktree.Heads+job.BranchPrefix) {
+		if !unheld[tipOfJob(j)] || len(j.Work.Landings) > 0 || tipOfJob(j) != j.Work.Head || strings.HasPrefix(j.Work.Target, worktree.Heads+job.BranchPrefix) {
 			return true
 		}
 		rounds, err := m.Store.Rounds(j.ID)
@@ -120,6 +172,10 @@ func (m Merger) landedFilter(ctx context.Context, repo worktree.Repo, jobs []*jo
 // Standing tells how a job's work from base to head would merge into its target, now at tip.
 func Standing(ctx context.Context, repo worktree.Repo, j *job.Job, tip, base, head string) (*reply.Merge, error) {
 	standing, err := repo.Standing(ctx, j.Work.Target, tip, base, head)
+	if err == nil && standing.Merged && hasUndone(ctx, repo, j, head, tip) {
+		standing.Merged = false
+		return standing, nil
+	}
 	if err != nil || standing.Merged || standing.Behind == 0 || standing.Clean && len(j.Work.Landings) == 0 {
 		return standing, err
 	}

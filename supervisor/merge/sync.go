@@ -60,6 +60,9 @@ func (s Sync) merge(ctx context.Context) (conflicts bool, err error) {
 		if base, after, err = s.baseAt(ctx, tip); err != nil {
 			return false, err
 		}
+		if base, err = s.withTakenWork(ctx, base, tip); err != nil {
+			return false, err
+		}
 	}
 	withTarget := base
 	if base, after, err = s.withNewerWork(ctx, base, after); err != nil || base == work.Base {

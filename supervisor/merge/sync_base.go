@@ -44,6 +44,23 @@ func (s Sync) baseAt(ctx context.Context, tip string) (string, []job.Needed, err
 	return base, after, err
 }
 
+// withTakenWork makes a new base descend from the job's own earlier work, if tip
+// has a copy of that. Otherwise the job would conflict with itself.
+func (s Sync) withTakenWork(ctx context.Context, base, tip string) (string, error) {
+	rounds, err := s.Store.Rounds(s.Job.ID)
+	if err != nil {
+		return "", err
+	}
+	taken := takenEarlier(ctx, s.Tree.Repo, s.Job, rounds, tip)
+	if taken == "" {
+		return base, nil
+	}
+	if has, err := s.Tree.Contains(ctx, base, taken); has || err != nil {
+		return base, err
+	}
+	return s.Tree.NewCommit(ctx, base+"^{tree}", "Note what has landed of "+s.Job.Work.Branch, base, taken)
+}
+
 // landedIn returns the job's prerequisites, each at the latest of its commits
 // that tip has taken, and the ids of those of which it has taken none.
 func (s Sync) landedIn(ctx context.Context, tip string) (after []job.Needed, unmerged []string, err error) {
