@@ -8,7 +8,7 @@ import (
 
 func TestFeaturesPageShowsWhatItsStoryRuns(t *testing.T) {
 	t.Parallel()
-	story, err := os.ReadFile("testdata/script/five_plans.txt")
+	story, err := os.ReadFile("testdata/script/six_plans.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
