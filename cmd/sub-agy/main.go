@@ -20,7 +20,7 @@ import (
 
 func commands() []*cli.Command {
 	return []*cli.Command{
-		runCommand(), feedbackCommand(), amendCommand(), retryCommand(), syncCommand(), cancelCommand(),
+		initCommand(), runCommand(), feedbackCommand(), amendCommand(), retryCommand(), syncCommand(), cancelCommand(),
 		statusCommand(), watchCommand(), tailCommand(), listCommand(), pendingCommand(),
 		resultCommand(), diffCommand(), verifyCommand(), acceptCommand(), landCommand(), forecastCommand(), cleanupCommand(), purgeCommand(),
 		askCommand(), reviewCommand(job.KindReview), reviewCommand(job.KindAdversarial), rescueCommand(),

@@ -187,7 +187,7 @@ func TestAGoWorkspace(t *testing.T) {
 	w := newWorld(t).project(map[string]string{
 		"go.work": "go 1.22\n\nuse (\n\t./app\n\t./lib\n)\n", "app/go.mod": "module app\n\ngo 1.22\n", "lib/go.mod": "module lib\n\ngo 1.22\n",
 		"lib/lib.go":  "package lib\n\nimport \"example.com/first\"\n\nconst N = first.N\n",
-		"app/main.go": "package main\n\nimport \"lib\"\n\nfunc main() {\n\tif lib.N != 1 {\n\t\tpanic(lib.N)\n\t}\n}\n",
+		"app/main.go": "package main\n\nimport (\n\t\"lib\"\n\t\"os\"\n)\n\nfunc main() { os.Exit(1 - lib.N) }\n",
 	})
 	w.env = append(w.env, "GOPROXY="+r.url+"/go", "GOSUMDB=off", "GOTOOLCHAIN=local", "GOFLAGS=-modcacherw")
 	w.sh("cd lib; go get example.com/first")
