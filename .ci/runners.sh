@@ -29,6 +29,7 @@ lint() (
 	ruff format --no-cache --line-length 120 --diff --quiet hooks
 	mypy --strict --cache-dir=/dev/null hooks/*.py
 	NODE_PATH=$cache/current/npm/node_modules eslint --max-warnings 0 hooks
+	NODE_PATH=$cache/current/npm/node_modules eslint --max-warnings 0 --stdin --stdin-filename redirect.cjs <../../internal/environment/home/redirect.cjs
 )
 
 # check NAME FLAGS... runs the tests with that set of runners first on PATH.

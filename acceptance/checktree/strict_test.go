@@ -21,19 +21,19 @@ var strictCases = map[string]int{
 	"(false && true; true)":                         1,
 	"true && { false; true; }; true":                1,
 
-	"true && true\n! false\ntrue":                      0,
-	"! [[ -z a ]]; true":                               0,
-	"false && true || true\ntrue":                      0,
-	"false && exit 3\ntrue":                            0,
-	"false && { echo bad; exit 3; }\ntrue":             0,
-	"false && . ./env\nfalse && export A=1\ntrue":      0,
-	"false && A=1\ntrue":                               0,
-	"for x in 1; do false && continue; true; done":     0,
-	"false && true\n[ $? = 1 ]":                        0,
-	"set +e\nfalse && true\ntrue":                      0,
-	"if false && true; then exit 3; fi\ntrue":          0,
-	"f() { false && true; true; }\nf":                  0,
-	"false && true &\ntrue":                            0,
+	"true && true\n! false\ntrue":                                    0,
+	"! [[ -z a ]]; true":                                             0,
+	"false && true || true\ntrue":                                    0,
+	"false && exit 3\ntrue":                                          0,
+	"false && { echo bad; exit 3; }\ntrue":                           0,
+	"false && . ./env\nfalse && export A=1\ntrue":                    0,
+	"false && A=1\ntrue":                                             0,
+	"for x in 1; do false && continue; true; done":                   0,
+	"false && true\n[ $? = 1 ]":                                      0,
+	"set +e\nfalse && true\ntrue":                                    0,
+	"if false && true; then exit 3; fi\ntrue":                        0,
+	"f() { false && true; true; }\nf":                                0,
+	"false && true &\ntrue":                                          0,
 	"n=$LINENO && true\n[ $LINENO = $((n + 1)) ] && echo 'a && b;c'": 0,
 }
 
@@ -53,7 +53,7 @@ var oldBashCases = map[string]int{
 	"if [[ -z a ]]; then false; fi; while (( 0 )); do false; done":           0,
 	"[[ -z a ]] || true; f() [[ -z a ]]; if f; then false; fi":               0,
 	"while read -r l; do [ $l = b ] && break; done <<EOF\na\nEOF\ntrue":      0,
-	"while read -r l; do n=$l; done < <(echo 2)\n[ $n = 2 ]":           0,
+	"while read -r l; do n=$l; done < <(echo 2)\n[ $n = 2 ]":                 0,
 }
 
 // likeOldBash stands in for -e as 3.2 has it. A failed redirection leaves BASH_COMMAND at the assignment before it.

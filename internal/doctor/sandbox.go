@@ -98,7 +98,7 @@ func tryStray(ctx context.Context) error {
 	})
 	held.Close()
 	if err != nil {
-		return nil //nolint:nilerr // a missing bash is an issue of its own
+		return nil // a missing bash is an issue of its own
 	}
 	_ = alive.SetReadDeadline(time.Now().Add(time.Second)) // a pipe takes one
 	if _, err := alive.Read(make([]byte, 1)); errors.Is(err, os.ErrDeadlineExceeded) {

@@ -39,7 +39,7 @@ func (p *Project) secretFiles() (files []string, err error) {
 		switch {
 		case err != nil || info.Mode()&fs.ModeSymlink != 0:
 		case info.IsDir() && (path.Base(name) == nodeModules || path.Base(name) == "__pycache__" || python.IsVirtualenv(full)):
-		case name != "." && secret.File(name) && !(p.Plain && isProgram(name, info)), info.Mode().IsRegular() && isSettings(name) && spend(info.Size()) && holdsSecret(full):
+		case name != "." && secret.File(name) && (!p.Plain || !isProgram(name, info)), info.Mode().IsRegular() && isSettings(name) && spend(info.Size()) && holdsSecret(full):
 			files = append(files, full)
 		case info.IsDir() && len(ignored) < mostEntries:
 			entries, _ := os.ReadDir(full)

@@ -80,7 +80,9 @@ func (b *box) mockSignIn() {
 		makers.Close()
 		proxy.Close()
 	})
-	b.env = slices.DeleteFunc(b.env, func(entry string) bool { return strings.Contains(entry, "_API_KEY=") || strings.Contains(entry, "_BASE_URL=") })
+	b.env = slices.DeleteFunc(b.env, func(entry string) bool {
+		return strings.Contains(entry, "_API_KEY=") || strings.Contains(entry, "_BASE_URL=")
+	})
 	b.env = append(b.env, "HTTPS_PROXY="+proxy.URL, "NODE_EXTRA_CA_CERTS="+b.dir+"/authority.pem", "CODEX_CA_CERTIFICATE="+b.dir+"/authority.pem")
 }
 
