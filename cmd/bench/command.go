@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// command is a process to run in a seat.
+// command is a process to run in a subject.
 type command struct {
 	argv  []string
 	stdin string
@@ -43,9 +43,9 @@ func (c *capture) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// do runs a command to its end, in the seat's repository and environment.
-func (s *seat) do(c command) *outcome {
-	ctx, cancel := context.WithTimeout(s.ctx, patience)
+// do runs a command to its end, in the subject's repository and environment.
+func (s *subject) do(c command) *outcome {
+	ctx, cancel := context.WithTimeout(s.ctx, timeLimit)
 	defer cancel()
 	var o outcome
 	var stderr capture
@@ -67,9 +67,11 @@ func (s *seat) do(c command) *outcome {
 }
 
 // exec runs a program that must succeed.
-func (s *seat) exec(argv ...string) *outcome { return s.do(command{argv: argv}) }
+func (s *subject) exec(argv ...string) *outcome { return s.do(command{argv: argv}) }
 
-// call runs the program that the seat is for.
-func (s *seat) call(args ...string) *outcome { return s.exec(append([]string{s.program}, args...)...) }
+// call runs the program that the subject is for.
+func (s *subject) call(args ...string) *outcome {
+	return s.exec(append([]string{s.program}, args...)...)
+}
 
-func (s *seat) runGit(args ...string) *outcome { return s.exec(append([]string{s.git}, args...)...) }
+func (s *subject) runGit(args ...string) *outcome { return s.exec(append([]string{s.git}, args...)...) }

@@ -11,22 +11,22 @@ import (
 // enough is the time after which a row of the wide table takes no more samples.
 const enough = 500 * time.Millisecond
 
-// trial is a wide scenario being played at one of its two sizes.
+// trial is a wide scenario being run at one of its two sizes.
 type trial struct {
-	*seat
+	*subject
 	table *growthTable
 	step  int // 0 at the usual size, 1 at ten times that
 	n     int
 }
 
-// growing makes a scenario that plays at a tenth of its size, and then at all of it.
-func growing(name, what string, full, quick, slots int, play func(*trial)) scenario {
+// growing makes a scenario that runs at a tenth of its size, and then at all of it.
+func growing(name, what string, full, quick, slots int, run func(*trial)) scenario {
 	return scenario{name, func(b *bench) {
 		most := b.size(full, quick)
 		table := &growthTable{what: what, sizes: [2]int{(most + 5) / 10, most}}
 		b.report.growth = append(b.report.growth, table)
 		for step, n := range table.sizes {
-			play(&trial{b.seat(ours, small, slots), table, step, n})
+			run(&trial{b.subject(ours, small, slots), table, step, n})
 			b.clear()
 		}
 	}}
@@ -43,6 +43,15 @@ func (t *trial) measure(label string, sample func() (ms float64, output int)) {
 func (t *trial) note(label string, ms float64, output int) {
 	row := t.table.row(label)
 	row.ms[t.step], row.output[t.step] = append(row.ms[t.step], ms), output
+}
+
+// noteText notes the size of a result or a prompt.
+func (t *trial) noteText(label string, bytes int) {
+	i := slices.IndexFunc(t.table.texts, func(have text) bool { return have.label == label })
+	if i < 0 {
+		i, t.table.texts = len(t.table.texts), append(t.table.texts, text{label: label})
+	}
+	t.table.texts[i].bytes[t.step] = bytes
 }
 
 func (t *trial) repeat(label string, c command) {
@@ -71,11 +80,10 @@ func (t *trial) everyday() {
 	t.repeat("Completion of an id", command{argv: []string{t.program, "result", "--generate-shell-completion"}})
 }
 
-// wholeJobs times a job's three waits and its cleanup. made is how much the job
-// makes, which is its output as far as growth goes.
-func (t *trial) wholeJobs(made int, flags ...string) {
+// wholeJobs times a job's three waits and its cleanup.
+func (t *trial) wholeJobs() {
 	t.measure("`cleanup ID`", func() (float64, int) {
-		return t.call("cleanup", t.job(t.order(), made, made, flags...).id).ms(), made
+		return t.call("cleanup", t.job(t.order(), 1, 1).id).ms(), 1
 	})
 }
 
@@ -83,20 +91,20 @@ func (t *trial) wholeJobs(made int, flags ...string) {
 // readied and made are how much there is to do before the agent starts, and after.
 func (t *trial) job(o order.Order, readied, made int, flags ...string) task {
 	o.Gated = true // until its supervisor has been found
-	release := t.shut()
+	release := t.closeGate()
 	sent := t.dispatch(o, flags...)
 	t.note("`run` returns", sent.sent.ms(), 1)
 	t.note("`run` to the agent's start", t.toStart(sent), readied)
-	t.weighing(func() {
+	t.trackMemory(func() {
 		release()
 		t.note("Agent's exit to `watch` returning", t.toWatch(sent), made)
 	})
-	t.rest()
+	t.awaitIdle()
 	return sent
 }
 
-// weighing notes the peak memory of the supervisors that now live, until f returns.
-func (t *trial) weighing(f func()) {
+// trackMemory notes the peak memory of the supervisors that now live, until f returns.
+func (t *trial) trackMemory(f func()) {
 	supervisors, stop, stopped := t.supervisors(), make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)

@@ -22,7 +22,7 @@ var headline = []scenario{
 func runSmall(b *bench) {
 	returns := b.report.row("`run` returns, small", "ms", goal{times: 4})
 	starts := b.report.row("`run` to the agent's start, small", "ms", goal{times: 3})
-	inTurn(b.seats(small, 3, ours, peer, pueue, bareGit), b.fastRuns(), func(s *seat, _ int) {
+	inTurn(b.subjects(small, 3, ours, baseline, peer, pueue, bareGit), b.fastRuns(), func(s *subject, _ int) {
 		if s.who == bareGit {
 			returns.add(s, s.gitWorktree("--no-checkout"))
 			starts.add(s, s.gitWorktree())
@@ -36,7 +36,7 @@ func runSmall(b *bench) {
 
 func watchSmall(b *bench) {
 	ends := b.report.row("Agent's exit to `watch` returning, small", "ms", goal{times: 20, under: 50})
-	together(b.seats(small, 3, ours, peer, pueue, bareGit), func(s *seat) {
+	together(b.subjects(small, 3, ours, baseline, peer, pueue, bareGit), func(s *subject) {
 		for _, length := range s.lengths() {
 			if s.who == bareGit {
 				b.sleep(length)
@@ -53,7 +53,7 @@ func jobLarge(b *bench) {
 	returns := b.report.row("`run` returns, large", "ms", goal{times: 10})
 	starts := b.report.row("`run` to the agent's start, large", "ms", goal{times: 1.3})
 	ends := b.report.row("Agent's exit to `watch` returning, large", "ms", goal{times: 8})
-	inTurn(b.seats(b.large(), 3, ours, peer, bareGit), b.runs, func(s *seat, i int) {
+	inTurn(b.subjects(b.large(), 3, ours, baseline, peer, bareGit), b.runs, func(s *subject, i int) {
 		defer s.flush()
 		if s.who == bareGit {
 			ends.add(s, s.advance())
@@ -65,13 +65,13 @@ func jobLarge(b *bench) {
 		ends.add(s, s.toWatch(t))
 		returns.add(s, t.sent.ms())
 		starts.add(s, s.toStart(t))
-		s.rest()
+		s.awaitIdle()
 	})
 }
 
 func handoff(b *bench) {
 	gaps := b.report.row("One agent's exit to the next one's start", "ms", goal{times: 10})
-	together(b.seats(small, 1, ours, peer, pueue), func(s *seat) {
+	together(b.subjects(small, 1, ours, baseline, peer, pueue), func(s *subject) {
 		release := s.block()
 		var line []task
 		for _, length := range append(s.lengths(), 0) {
@@ -88,10 +88,10 @@ func handoff(b *bench) {
 func query(b *bench) {
 	pending := b.report.row("`pending`", "ms", goal{times: 6})
 	status := b.report.row("`status ID`", "ms", goal{times: 6})
-	seats := b.seats(small, 3, ours, peer, pueue)
+	subjects := b.subjects(small, 3, ours, baseline, peer, pueue)
 	var tasks [contenders]task
-	inTurn(seats, 1, func(s *seat, _ int) { tasks[s.who] = s.complete(s.order()) })
-	inTurn(seats, b.fastRuns(), func(s *seat, _ int) {
+	inTurn(subjects, 1, func(s *subject, _ int) { tasks[s.who] = s.complete(s.order()) })
+	inTurn(subjects, b.fastRuns(), func(s *subject, _ int) {
 		if s.who == pueue {
 			status.add(s, s.call("status", "--json").ms())
 			return
@@ -101,14 +101,14 @@ func query(b *bench) {
 	})
 }
 
-// idle weighs jobs that wait behind one that runs.
+// idle measures jobs that wait behind one that runs.
 func idle(b *bench) {
 	jobs, window := b.size(30, 3), time.Duration(b.size(1000, 50))*time.Millisecond
 	memory := b.report.row("Memory (PSS) a queued job", "MB", goal{times: 2.5})
 	cpu := b.report.row(fmt.Sprintf("CPU while %d jobs wait", jobs), "ms/s", goal{times: 50})
-	seats := b.seats(small, 1, ours, peer, pueue)
+	subjects := b.subjects(small, 1, ours, baseline, peer, pueue)
 	var alone [contenders]float64
-	for _, s := range seats {
+	for _, s := range subjects {
 		release := s.block()
 		defer release()
 		alone[s.who] = total(s.processes(), process.pss)
@@ -117,7 +117,7 @@ func idle(b *bench) {
 		}
 	}
 	b.sleep(2 * window) // for the last of them to settle
-	together(seats, func(s *seat) {
+	together(subjects, func(s *subject) {
 		waiting := s.processes()
 		memory.add(s, (total(waiting, process.pss)-alone[s.who])/float64(jobs))
 		began, before := time.Now(), total(waiting, process.cpu)
@@ -128,17 +128,17 @@ func idle(b *bench) {
 
 func askLarge(b *bench) {
 	reaches := b.report.row("`ask` to the agent's start, large", "ms", goal{under: 100})
-	inTurn(b.seats(b.large(), 3, ours), b.fastRuns(), func(s *seat, _ int) {
+	inTurn(b.subjects(b.large(), 3, ours, baseline), b.fastRuns(), func(s *subject, _ int) {
 		o := s.question()
 		reaches.add(s, s.toStart(task{Order: o, sent: s.call("ask", o.Prompt())}))
-		s.rest()
+		s.awaitIdle()
 	})
 }
 
 func forecastLarge(b *bench) {
 	jobs := b.size(20, 5)
 	takes := b.report.row(fmt.Sprintf("`forecast` over %d finished jobs, large", jobs), "ms", goal{under: 1000})
-	s := b.seat(ours, b.large(), 3)
+	s := b.subject(ours, b.large(), 3)
 	s.completeMany(jobs)
 	s.advance()
 	for range b.runs {

@@ -10,8 +10,8 @@ import (
 	_ "modernc.org/sqlite" // the driver
 )
 
-// remember brings a seat that has one job on record to n, by copying that job.
-func (s *seat) remember(t task, n int) {
+// copyRecord brings a subject that has one job on record to n, by copying that job.
+func (s *subject) copyRecord(t task, n int) {
 	defer s.flush()
 	if _, err := os.Stat(filepath.Join(s.repo, ".subagy", "jobs", t.id)); err == nil {
 		s.copyFolder(t.id, n-1)
@@ -39,7 +39,7 @@ const replicate = `BEGIN IMMEDIATE;
 	COMMIT`
 
 // copyFolder serves a peer that keeps a folder for each job in the project.
-func (s *seat) copyFolder(id string, copies int) {
+func (s *subject) copyFolder(id string, copies int) {
 	for _, name := range []string{"meta.json", "result.json"} {
 		text := string(must(os.ReadFile(filepath.Join(s.repo, ".subagy", "jobs", id, name))))
 		for i := range copies {

@@ -17,40 +17,54 @@ type task struct {
 }
 
 // order is a new order to write one file at once.
-func (s *seat) order() order.Order {
+func (s *subject) order() order.Order {
 	s.orders++
 	name := "n" + strconv.Itoa(s.orders)
 	return order.Order{Name: name, Folder: name, Files: 1}
 }
 
-func (s *seat) lasting(length time.Duration) order.Order {
+func (s *subject) lasting(length time.Duration) order.Order {
 	o := s.order()
 	o.Length = length
 	return o
 }
 
+// scripted is an order to run shell commands, and write nothing else.
+func (s *subject) scripted(script string) order.Order {
+	o := s.question()
+	o.Scripted = true
+	check(os.WriteFile(o.Script(s.home), []byte(script), 0o600))
+	return o
+}
+
 // question is an order that writes nothing.
-func (s *seat) question() order.Order {
+func (s *subject) question() order.Order {
 	o := s.order()
 	o.Files = 0
 	return o
 }
 
-func (s *seat) dispatch(o order.Order, flags ...string) task {
+func (s *subject) dispatch(o order.Order, flags ...string) task {
 	if s.who == pueue {
 		sent := s.call("add", "--print-task-id", "--", s.agent+" -p '"+o.Prompt()+"'")
 		return task{o, sent.text(), sent}
 	}
+	return s.dispatchText(o, o.Prompt(), flags...)
+}
+
+// dispatchText sends a plan that holds the order.
+func (s *subject) dispatchText(o order.Order, plan string, flags ...string) task {
 	var receipt struct {
 		ID string `json:"job_id"`
 	}
-	sent := s.call(append([]string{"run", "--text", o.Prompt()}, flags...)...)
+	sent := s.call(append([]string{"run", "--text=" + plan}, flags...)...)
 	sent.decode(&receipt)
-	return task{o, receipt.ID, sent}
+	s.latest = task{o, receipt.ID, sent}
+	return s.latest
 }
 
 // watch returns when the tasks have ended well.
-func (s *seat) watch(tasks ...task) *outcome {
+func (s *subject) watch(tasks ...task) *outcome {
 	args := []string{"watch", "--strict"}
 	if s.who == pueue {
 		args = []string{"wait", "--quiet", "--status", "success"}
@@ -61,11 +75,23 @@ func (s *seat) watch(tasks ...task) *outcome {
 	return s.call(args...)
 }
 
+// ended waits for a task, whatever its verdict, and returns when that was known.
+func (s *subject) ended(t task) time.Time { return s.call("watch", t.id).ended }
+
+// expect stops the scenario unless a finished job has this verdict, since the time to a wrong one means nothing.
+func (s *subject) expect(t task, verdict string) {
+	var result struct{ Verdict string }
+	o := s.call("result", t.id)
+	if o.decode(&result); result.Verdict != verdict {
+		failf("%s should give %s: %.3000s", s.program, verdict, o.text())
+	}
+}
+
 // complete runs one job to its end, without waiting for a peer's watch to poll.
-func (s *seat) complete(o order.Order) task {
+func (s *subject) complete(o order.Order) task {
 	t := s.dispatch(o)
 	s.when(o, order.Exited)
-	s.rest()
+	s.awaitIdle()
 	if s.who != pueue {
 		s.watch(t)
 	}
@@ -73,7 +99,7 @@ func (s *seat) complete(o order.Order) task {
 }
 
 // completeMany runs n jobs to their end. Every fifth clashes with the one before it.
-func (s *seat) completeMany(n int) (tasks []task) {
+func (s *subject) completeMany(n int) (tasks []task) {
 	const batch = 30
 	for i := range n {
 		o := s.order()
@@ -84,21 +110,21 @@ func (s *seat) completeMany(n int) (tasks []task) {
 			s.watch(tasks[i/batch*batch:]...)
 		}
 	}
-	s.rest()
+	s.awaitIdle()
 	s.flush()
 	return tasks
 }
 
-// shut holds gated agents back until release is called.
-func (s *seat) shut() (release func()) {
+// closeGate holds gated agents back until release is called.
+func (s *subject) closeGate() (release func()) {
 	gate := must(os.Create(order.Gate(s.home)))
 	check(syscall.Flock(int(gate.Fd()), syscall.LOCK_EX))
 	return func() { gate.Close() }
 }
 
 // block starts a job that holds its slot until release is called.
-func (s *seat) block() (release func()) {
-	release = s.shut()
+func (s *subject) block() (release func()) {
+	release = s.closeGate()
 	o := s.order()
 	o.Gated = true
 	s.dispatch(o)
@@ -107,7 +133,7 @@ func (s *seat) block() (release func()) {
 }
 
 // when waits for the agent to note a moment, and returns it.
-func (s *seat) when(o order.Order, m order.Moment) time.Time {
+func (s *subject) when(o order.Order, m order.Moment) time.Time {
 	var stamp []byte
 	s.until("the agent to have "+string(m), func() bool {
 		stamp, _ = os.ReadFile(o.Stamp(s.home, m))
@@ -117,15 +143,17 @@ func (s *seat) when(o order.Order, m order.Moment) time.Time {
 }
 
 // toStart is the time from the call that sent a task to its agent's start.
-func (s *seat) toStart(t task) float64 { return between(t.sent.began, s.when(t.Order, order.Started)) }
+func (s *subject) toStart(t task) float64 {
+	return between(t.sent.began, s.when(t.Order, order.Started))
+}
 
 // toWatch watches a task, and is the time from its agent's exit until that returned.
-func (s *seat) toWatch(t task) float64 {
+func (s *subject) toWatch(t task) float64 {
 	returned := s.watch(t).ended
 	return between(s.when(t.Order, order.Exited), returned)
 }
 
-// rest waits until nothing that the seat started is running, bar pueue's daemon.
-func (s *seat) rest() {
+// awaitIdle waits until nothing that the subject started is running, bar pueue's daemon.
+func (s *subject) awaitIdle() {
 	s.until("the supervisors to end", func() bool { return s.who == pueue || len(s.processes()) == 0 })
 }

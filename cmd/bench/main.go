@@ -20,6 +20,7 @@ import (
 
 type options struct {
 	bin, peer, peerHook, pueue string
+	baseline, replay           string
 	only                       *regexp.Regexp
 	runs                       int
 	quick, list                bool
@@ -28,7 +29,7 @@ type options struct {
 // A scenario adds rows to the report. It stops at the first fault, through check.
 type scenario struct {
 	name string
-	play func(*bench)
+	run  func(*bench)
 }
 
 func main() {
@@ -37,7 +38,9 @@ func main() {
 	flag.StringVar(&o.peer, "peer", "", "also time the program at `PATH`, which has our interface; its folder is put on its PATH")
 	flag.StringVar(&o.peerHook, "peer-hook", "", "the `PATH` of the peer's Stop hook, a bash script")
 	flag.StringVar(&o.pueue, "pueue", "", "also time the pueue and pueued in `DIR`")
-	flag.Func("only", "play only the scenarios that match `REGEXP`", func(text string) (err error) {
+	flag.StringVar(&o.baseline, "baseline", "", "also time the sub-agy of this repository's `COMMIT`")
+	flag.StringVar(&o.replay, "replay", "", "also time verdicts on real fixes in the clones in `DIR`, which are reset; see docs/performance.md")
+	flag.Func("only", "run only the scenarios that match `REGEXP`", func(text string) (err error) {
 		o.only, err = regexp.Compile(text)
 		return err
 	})
@@ -53,7 +56,7 @@ func main() {
 }
 
 func run(o options) error {
-	chosen := slices.DeleteFunc(slices.Concat(headline, wide, traced), func(s scenario) bool {
+	chosen := slices.DeleteFunc(slices.Concat(headline, verdicts, wide, traced), func(s scenario) bool {
 		return o.only != nil && !o.only.MatchString(s.name)
 	})
 	switch {
@@ -86,7 +89,7 @@ func run(o options) error {
 	var faults []error
 	for _, s := range chosen {
 		began := time.Now()
-		if err := b.play(s); err != nil {
+		if err := b.run(s); err != nil {
 			faults = append(faults, fmt.Errorf("%s: %w", s.name, err))
 		}
 		fmt.Fprintf(os.Stderr, "%-16s %5.1f s\n", s.name, time.Since(began).Seconds())

@@ -89,13 +89,13 @@ func endDescendants() {
 }
 
 // processes are the contender's own living processes; agents are not among them.
-func (s *seat) processes() []process {
+func (s *subject) processes() []process {
 	return slices.DeleteFunc(descendants(), func(p process) bool {
 		return !slices.Contains(p.list("environ"), "HOME="+s.home) || p.list("cmdline")[0] == s.agent
 	})
 }
 
-func (s *seat) supervisors() []process {
+func (s *subject) supervisors() []process {
 	return slices.DeleteFunc(s.processes(), func(p process) bool { return !slices.Contains(p.list("cmdline"), "supervise") })
 }
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 )
 
-// startPueue starts a daemon that only this seat knows of. It ends with the scenario.
-func (s *seat) startPueue(slots int) {
+// startPueue starts a daemon that only this subject knows of. It ends with the scenario.
+func (s *subject) startPueue(slots int) {
 	state := filepath.Join(s.home, "pueue")
 	socket := filepath.Join(state, "socket")
 	check(os.Mkdir(state, 0o700))

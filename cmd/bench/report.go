@@ -13,15 +13,23 @@ import (
 
 // report is all that has been measured.
 type report struct {
-	setting string
-	rows    []*row
-	growth  []*growthTable
-	calls   [][]string
+	setting  string
+	rows     []*row
+	verdicts []*row
+	growth   []*growthTable
+	calls    [][]string
 }
 
 func (r *report) row(label, unit string, g goal) *row {
 	r.rows = append(r.rows, &row{label: label, unit: unit, goal: g})
 	return r.rows[len(r.rows)-1]
+}
+
+// verdictRow is a row of the table whose goals are against the baseline.
+func (r *report) verdictRow(label, unit string, g goal) *row {
+	g.overBaseline = true
+	r.verdicts = append(r.verdicts, &row{label: label, unit: unit, goal: g})
+	return r.verdicts[len(r.verdicts)-1]
 }
 
 func (r *report) count(label string, calls []call) {
@@ -38,7 +46,9 @@ func (r *report) count(label string, calls []call) {
 
 func (r *report) print(w io.Writer) {
 	fmt.Fprintln(w, r.setting)
-	header, lines := compare(r.rows)
+	header, lines := compare(r.verdicts)
+	table(w, "Verdicts", "A figure in runs is the time from the agent's exit to a pass, over one warm run of the suite in the checkout. Goals in times are against the baseline.", header, lines)
+	header, lines = compare(r.rows)
 	table(w, "Beside the peers", "A figure in brackets is that column's over ours. Goals in times are against the peer.", header, lines)
 
 	lines = nil
@@ -66,7 +76,7 @@ func figure(value float64) string {
 	switch size := math.Abs(value); {
 	case size >= 100:
 		return count(int(math.Round(value)))
-	case size >= 1:
+	case size >= 10:
 		return fmt.Sprintf("%.1f", value)
 	}
 	return fmt.Sprintf("%.2f", value)

@@ -8,7 +8,7 @@ const (
 	mostMB     = 50
 	growthRule = "A time meets its goal if it grows no more than its output does, allowing half as much again and 5 ms for noise. " +
 		"The output of a job's own steps, and of `review`, `sync` and `cleanup`, is the files or events that they handle. " +
-		"No supervisor may pass 50 MB."
+		"A result or a prompt may not grow, and no supervisor may pass 50 MB."
 )
 
 // growthTable holds one wide scenario. Each pair is the usual size, then ten times that.
@@ -17,6 +17,13 @@ type growthTable struct {
 	sizes [2]int
 	rows  []*growthRow
 	peak  [2]float64 // the most MB that a supervisor had resident
+	texts []text
+}
+
+// text is something that an agent or a planner must read, and its bytes.
+type text struct {
+	label string
+	bytes [2]int
 }
 
 type growthRow struct {
@@ -47,6 +54,10 @@ func (t *growthTable) lines() [][]string {
 			r.label, figure(usual) + " ms", figure(large) + " ms", figure(large/usual) + "x", figure(output) + "x",
 			verdict(large <= usual*max(output, 1)*slack+jitterMS),
 		})
+	}
+	for _, text := range t.texts {
+		usual, large := float64(text.bytes[0])/1000, float64(text.bytes[1])/1000
+		lines = append(lines, []string{text.label, figure(usual) + " kB", figure(large) + " kB", figure(large/usual) + "x", "", verdict(large > 0 && large <= usual*slack)})
 	}
 	if usual, large := t.peak[0], t.peak[1]; usual > 0 && large > 0 {
 		lines = append(lines, []string{

@@ -8,10 +8,11 @@ import (
 func TestGoalsAreJudgedOnMedians(t *testing.T) {
 	t.Parallel()
 	for want, r := range map[string]row{
-		"x | 10.0 ms | 40.0 ms (4.0x) | 4x: met":              {goal: goal{times: 4}, samples: [contenders]samples{ours: {900, 9, 10}, peer: {30, 50}}},
-		"x | 11.0 ms | 40.0 ms (3.6x) | 4x: **not met**":      {goal: goal{times: 4}, samples: [contenders]samples{ours: {11}, peer: {40}}},
-		"x | 0.00 ms | 3.0 ms | 50x: met":                     {goal: goal{times: 50}, samples: [contenders]samples{ours: {0}, peer: {3}}},
-		"x | 60.0 ms | 4x: no peer; under 50 ms: **not met**": {goal: goal{times: 4, under: 50}, samples: [contenders]samples{ours: {60}}},
+		"x | 10.0 ms | 40.0 ms (4.00x) | 4x: met":                                     {goal: goal{times: 4}, samples: [contenders]samples{ours: {900, 9, 10}, peer: {30, 50}}},
+		"x | 11.0 ms | 40.0 ms (3.64x) | 4x: **not met**":                             {goal: goal{times: 4}, samples: [contenders]samples{ours: {11}, peer: {40}}},
+		"x | 0.00 ms | 3.00 ms | 50x: met":                                            {goal: goal{times: 50}, samples: [contenders]samples{ours: {0}, peer: {3}}},
+		"x | 1.30 ms | 2.60 ms (2.00x) | 3x: **not met**; under 1.25 ms: **not met**": {goal: goal{times: 3, under: 1.25, overBaseline: true}, samples: [contenders]samples{ours: {1.3}, baseline: {2.6}}},
+		"x | 60.0 ms | 4x: no peer; under 50 ms: **not met**":                         {goal: goal{times: 4, under: 50}, samples: [contenders]samples{ours: {60}}},
 	} {
 		r.label, r.unit = "x", "ms"
 		if _, lines := compare([]*row{&r}); strings.Join(lines[0], " | ") != want {

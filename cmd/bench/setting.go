@@ -11,11 +11,14 @@ import (
 // describe says what the figures were measured on, and with.
 func (b *bench) describe() string {
 	defer b.clear()
-	s := b.emptySeat(ours)
+	s := b.emptySubject(ours)
 	version := func(program string) string { return s.exec(program, "--version").text() }
 	versions := []string{version(b.bin), runtime.Version(), version(b.git)}
 	if b.pueue != "" {
 		versions = append(versions, version(filepath.Join(b.pueue, "pueue")))
+	}
+	if b.baseline != "" {
+		versions = append(versions, "the baseline `"+b.baseline+"`")
 	}
 	if b.peer != "" {
 		versions = append(versions, "the peer `"+filepath.Base(b.peer)+"`")

@@ -26,7 +26,7 @@ var traceLine = regexp.MustCompile(`(?m)^\d+ +(\d+)\.(\d{6}) (?:execve\("([^"]+)
 
 // countCalls counts on a small repository whose store is already made.
 func countCalls(b *bench) {
-	s := b.seat(ours, small, 3)
+	s := b.subject(ours, small, 3)
 	strace, err := exec.LookPath("strace")
 	if err == nil {
 		err = attempt(func() { s.trace(strace, command{argv: []string{s.program, "--version"}}) })
@@ -42,8 +42,10 @@ func countCalls(b *bench) {
 
 	o := s.lasting(time.Duration(b.size(2000, 100)) * time.Millisecond)
 	s.countJob("`run`", o, own("run", "--text", o.Prompt()))
-	o = s.lasting(o.Length)
-	s.countJob("`run --check`", o, own("run", "--text", o.Prompt(), "--check", "true"))
+	for _, name := range []string{"A first `run --check`", "A later `run --check`"} {
+		o = s.lasting(o.Length)
+		s.countJob(name, o, own("run", "--text", o.Prompt(), "--check", needsWork(o)))
+	}
 	o = s.question()
 	s.countJob("`ask`", o, own("ask", o.Prompt()))
 
@@ -57,7 +59,7 @@ func countCalls(b *bench) {
 }
 
 // countJob splits a job's calls by who was waiting for them.
-func (s *seat) countJob(name string, o order.Order, calls []call) {
+func (s *subject) countJob(name string, o order.Order, calls []call) {
 	handover := slices.IndexFunc(calls[1:], func(c call) bool { return c.program == calls[0].program })
 	if handover < 0 {
 		failf("strace saw no supervisor start for %s", name)
@@ -78,7 +80,7 @@ func (s *seat) countJob(name string, o order.Order, calls []call) {
 }
 
 // trace runs a command until it and all that it started have ended, and returns their calls in order.
-func (s *seat) trace(strace string, c command) (calls []call) {
+func (s *subject) trace(strace string, c command) (calls []call) {
 	log := filepath.Join(s.home, "trace")
 	c.argv = append([]string{strace, "-f", "-ttt", "--successful-only", "-e", "trace=execve,fsync,fdatasync", "-o", log}, c.argv...)
 	s.do(c)

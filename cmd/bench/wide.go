@@ -1,10 +1,5 @@
 package main
 
-import (
-	"fmt"
-	"strings"
-)
-
 var wide = []scenario{
 	growing("wide/history", "jobs on record", 100_000, 200, 3, longHistory),
 	growing("wide/purge", "jobs to purge", 500, 20, 3, largePurge),
@@ -13,13 +8,18 @@ var wide = []scenario{
 	growing("wide/log", "kB of events", 100_000, 500, 3, longLog),
 	growing("wide/diff", "files in the diff", 5000, 50, 3, largeDiff),
 	growing("wide/modules", "files in node_modules", 30_000, 100, 3, largeModules),
+	growing("wide/files", "files in the repository", 11_000, 100, 3, steering),
+	growing("wide/land", "jobs to land", 20, 10, 3, landing),
+	growing("wide/turns", "jobs whose checks take turns", 10, 10, 10, turns),
+	growing("wide/tests", "tests", 50_000, 100, 3, manyTests),
+	growing("wide/output", "kB of a check's output", 100_000, 500, 3, longOutput),
 }
 
 // fillHistory puts n jobs on record that are done with.
 func (t *trial) fillHistory() {
 	old := t.complete(t.order())
 	t.call("cleanup", old.id, "--delete-branch", "--force")
-	t.remember(old, t.n)
+	t.copyRecord(old, t.n)
 }
 
 func longHistory(t *trial) {
@@ -28,7 +28,7 @@ func longHistory(t *trial) {
 	t.commands(latest, "list", "list --state error", "status", "status --all", "status ID", "pending", "forecast",
 		"result ID", "diff ID", "tail ID", "timing ID", "timing --history", "timing --stats", "doctor")
 	t.everyday()
-	t.wholeJobs(1)
+	t.wholeJobs()
 }
 
 func largePurge(t *trial) {
@@ -46,7 +46,7 @@ func longQueue(t *trial) {
 			t.note("`run` returns", last.sent.ms(), 1)
 		}
 	}
-	t.weighing(func() {})
+	t.trackMemory(func() {})
 	t.commands(last, "list", "status", "status ID", "pending", "doctor")
 	t.everyday()
 	t.note("`cancel ID`", t.call("cancel", last.id).ms(), 1)
@@ -57,7 +57,7 @@ func manyWorktrees(t *trial) {
 	t.advance()
 	t.commands(tasks[0], "list", "status", "pending", "forecast", "result ID", "diff ID", "doctor")
 	t.everyday()
-	t.wholeJobs(1)
+	t.wholeJobs()
 	t.sync(tasks[0], 1)
 	t.runGit("merge", "--quiet", "--no-edit", "agy/"+tasks[0].id)
 	t.note("`cleanup --merged`, of one job", t.call("cleanup", "--merged").ms(), 1)
@@ -86,11 +86,11 @@ func largeDiff(t *trial) {
 
 // largeModules gives the job a check, so that both of its trees need the modules.
 func largeModules(t *trial) {
-	for i := range t.n {
-		t.write(fmt.Sprintf("project/node_modules/package%d/lib/file%d.js", i/20, i), strings.Repeat("exports.a = 1;\n", 100))
-	}
-	t.flush()
-	t.wholeJobs(t.n, "--check", "test -f node_modules/package0/lib/file0.js")
+	t.installModules(t.n)
+	t.measure("`cleanup ID`", func() (float64, int) {
+		o := t.order()
+		return t.call("cleanup", t.job(o, t.n, t.n, "--check", needsModules(o)).id).ms(), t.n
+	})
 }
 
 // sync times bringing a job up to date with a main that has moved.
@@ -98,7 +98,7 @@ func (t *trial) sync(about task, made int) {
 	t.measure("`sync ID` to `watch` returning", func() (float64, int) {
 		t.advance()
 		began := t.call("sync", about.id).began
-		defer t.rest()
+		defer t.awaitIdle()
 		return between(began, t.watch(about).ended), made
 	})
 }

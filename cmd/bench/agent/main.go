@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -64,6 +65,13 @@ func run(started time.Time, args []string) error {
 	greet(o.Name)
 	if o.Gated {
 		if err := pass(order.Gate(home)); err != nil {
+			return err
+		}
+	}
+	if o.Scripted {
+		script := exec.Command("sh", "-e", o.Script(home))
+		script.Stdout, script.Stderr = os.Stderr, os.Stderr
+		if err := script.Run(); err != nil {
 			return err
 		}
 	}

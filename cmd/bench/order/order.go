@@ -18,16 +18,17 @@ type Order struct {
 	LogBytes int           // how much it prints
 	Length   time.Duration // the least time that it takes
 	Gated    bool          // it waits until the gate's lock is free
+	Scripted bool          // it first runs its Script
 }
 
 const (
 	marker = "stand-in order:"
-	fields = " %s %s %d %d %d %t ."
+	fields = " %s %s %d %d %d %t %t ."
 )
 
 // Prompt is a task that carries the order.
 func (o Order) Prompt() string {
-	return "Do job " + o.Name + "\n\n" + marker + fmt.Sprintf(fields, o.Name, o.Folder, o.Files, o.LogBytes, o.Length, o.Gated)
+	return "Do job " + o.Name + "\n\n" + marker + fmt.Sprintf(fields, o.Name, o.Folder, o.Files, o.LogBytes, o.Length, o.Gated, o.Scripted)
 }
 
 // Find reads the last order in a prompt, which may be quoted as JSON.
@@ -36,7 +37,7 @@ func Find(prompt string) (o Order, err error) {
 	if at < 0 {
 		return o, errors.New("the prompt holds no order")
 	}
-	_, err = fmt.Sscanf(prompt[at:], marker+fields, &o.Name, &o.Folder, &o.Files, &o.LogBytes, &o.Length, &o.Gated)
+	_, err = fmt.Sscanf(prompt[at:], marker+fields, &o.Name, &o.Folder, &o.Files, &o.LogBytes, &o.Length, &o.Gated, &o.Scripted)
 	return o, err
 }
 
@@ -56,6 +57,9 @@ func Stamps(home string) string { return filepath.Join(home, "stamps") }
 func (o Order) Stamp(home string, m Moment) string {
 	return filepath.Join(Stamps(home), o.Name+"."+string(m))
 }
+
+// Script is the file of shell commands that a scripted agent runs in its tree.
+func (o Order) Script(home string) string { return filepath.Join(Stamps(home), o.Name+".sh") }
 
 // Gate is the file whose lock holds gated agents back.
 func Gate(home string) string { return filepath.Join(Stamps(home), "gate") }
