@@ -39,7 +39,7 @@ var caches = []cache{
 
 	{tool: "cargo", name: ".cargo/registry/cache"},
 	{tool: "cargo", name: ".cargo/registry/index", copy: "*/{config.json,.cache/**,.git/{HEAD,FETCH_HEAD,config,packed-refs,refs/**},.last-updated}"},
-	{tool: "cargo", name: ".cargo/git/db", copy: "*/{HEAD,FETCH_HEAD,config,packed-refs,refs/**}"},
+	{tool: "cargo", name: ".cargo/git/db", copy: "*/{HEAD,FETCH_HEAD,config,packed-refs,refs/**,objects/**}"}, // Cargo's clones leave out links
 	{tool: "cargo", name: ".cargo/bin"},
 
 	{tool: "python", name: ".cache/pip", skip: "selfcheck"},

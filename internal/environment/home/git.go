@@ -102,8 +102,34 @@ func (g *gitSettings) write(ctx context.Context, user User, repo worktree.Repo) 
 	} else if err := update(g.setupConfig(), clean.String()+credentials.String()); err != nil {
 		return err
 	}
+	g.Readable = append(g.Readable, withoutCredentials(settings)...)
 	g.Readable = slices.Compact(slices.Sorted(slices.Values(g.Readable)))
 	return cmp.Or(update(g.config(), clean.String()), writeJSON(g.private+".json", g))
+}
+
+// withoutCredentials lists the files of the user's own config that hold none.
+// An agent keeps the user's HOME, and libgit2, which Cargo uses, looks for them
+// there whatever GIT_CONFIG_GLOBAL says. It opens no repository if one is closed to it.
+func withoutCredentials(settings []worktree.Setting) (files []string) {
+	private := map[string]bool{}
+	for _, s := range settings {
+		if s.Scope == "global" {
+			private[s.File] = private[s.File] || holdsCredential(s)
+		}
+	}
+	for file, closed := range private {
+		text, err := readSmall(file)
+		if _, found := secret.Scrub(text); !closed && err == nil && len(found) == 0 { // a comment may hold one
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func holdsCredential(s worktree.Setting) bool {
+	key, aboutHelper := strings.CutPrefix(s.Key, "credential.")
+	_, found := secret.Scrub(key + "=" + s.Value)
+	return len(found) > 0 || strings.HasSuffix(key, ".extraheader") || strings.HasSuffix(key, ".smtppass") || aboutHelper && strings.Contains(s.Value, "password")
 }
 
 // droppedGitSettings are the sections and keys that need what a job cannot read.
