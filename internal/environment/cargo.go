@@ -18,7 +18,7 @@ var CargoProfileFolders = []string{".fingerprint", "build", "deps", "incremental
 
 // IsCargoTarget reports whether dir is a folder, and no link to one, that Cargo builds in.
 func IsCargoTarget(dir string) bool {
-	tag := filepath.Join(dir, "CACHEDIR.TAG")
+	tag := filepath.Join(dir, cacheTag)
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
 		return false
 	} else if info, err := os.Lstat(tag); err != nil || !info.Mode().IsRegular() || info.Size() > 1024 {
@@ -28,20 +28,25 @@ func IsCargoTarget(dir string) bool {
 	return bytes.Contains(text, []byte("cargo"))
 }
 
+// cargoTop is the folder of the tree in which Cargo keeps its target folder.
+func (t *Tree) cargoTop() (top string, found bool) {
+	for _, dir := range []string{".", t.Project.Prefix} {
+		if name, folder := t.nearest(path.Clean(dir), "Cargo.toml"); name != "" {
+			return folder, true
+		}
+	}
+	return ".", false
+}
+
 // cargoVariables make Cargo build in the tree, where settings name a folder
 // that other trees share. Cargo tells builds apart by relative paths and by
 // times, so there one tree's tests would run another's programs.
 func (t *Tree) cargoVariables(env proc.Env) (entries []string) {
 	root, user := t.Files.Root, proc.Env(os.Environ())
-	top, manifest := ".", ""
-	for _, dir := range []string{t.Project.Prefix, "."} {
-		if name, folder := t.nearest(path.Clean(dir), "Cargo.toml"); name != "" {
-			top, manifest = folder, name
-		}
-	}
+	top, found := t.cargoTop()
 	shared := env.Get("CARGO_TARGET_DIR")+env.Get("CARGO_BUILD_TARGET_DIR")+env.Get("CARGO_BUILD_BUILD_DIR") != ""
 	folders := []string{cmp.Or(user.Get("CARGO_HOME"), filepath.Join(user.Get("HOME"), ".cargo"))}
-	for dir := filepath.Join(root, top); manifest != "" && dir != "/"; dir = filepath.Dir(dir) {
+	for dir := filepath.Join(root, top); found && dir != "/"; dir = filepath.Dir(dir) {
 		folders = append(folders, filepath.Join(dir, ".cargo"))
 	}
 	for _, folder := range folders {

@@ -81,6 +81,7 @@ func (t *Tree) unlinkPackages(name string) (own bool) {
 
 // Reclaim gives a worktree back what Release took. What a person has installed there since stays.
 func (t *Tree) Reclaim(ctx context.Context) error {
+	t.takeBuild()
 	record := filepath.Join(t.Files.Private, modulesFile)
 	if !fsutil.Exists(record) && !fsutil.Exists(record+releasedSuffix) {
 		return nil

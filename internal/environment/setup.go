@@ -55,6 +55,7 @@ func (t *Tree) bring(ctx context.Context, f *Dependencies) error {
 	if err := t.bringModules(ctx, f); err != nil {
 		return err
 	}
+	t.bringBuild()
 	rest := slices.DeleteFunc(slices.Concat(f.copies, f.instructions), func(name string) bool { return path.Base(name) == nodeModules })
 	_, err := t.copy(ctx, f, rest)
 	return errors.Join(err, t.borrowEnvironments(f), t.Surround())

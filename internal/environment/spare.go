@@ -37,11 +37,13 @@ const (
 // spareDir holds the spare's folders, each named by its place in modules.Names, and its record.
 func (p *Project) spareDir() string { return filepath.Join(Kept(proc.RealPath(p.Trees)), "spare") }
 
-// DiscardSpare removes a project's spare, and what a killed process left of one. trees is as in Options.
+// DiscardSpare removes a project's spares, and what a killed process left of one. trees is as in Options.
 func DiscardSpare(trees string) (err error) {
 	p := Project{Options: Options{Trees: trees}}
 	defer p.releasing(syscall.LOCK_EX)()
-	_ = os.Rename(p.spareDir(), filepath.Join(Kept(trees), draftPrefix+proc.NewToken())) // so that no job takes half of it
+	for _, spare := range []string{p.spareDir(), filepath.Join(Kept(trees), buildsFolder)} {
+		_ = os.Rename(spare, filepath.Join(Kept(trees), draftPrefix+proc.NewToken())) // so that no job takes half of it
+	}
 	drafts, _ := fs.Glob(os.DirFS(Kept(trees)), draftPrefix+"*")
 	for _, draft := range append(drafts, releasingFile) {
 		err = errors.Join(err, fsutil.RemoveAll(filepath.Join(Kept(trees), draft)))
@@ -153,15 +155,17 @@ func (p *Project) awaitReleases() { p.releasing(syscall.LOCK_EX)() }
 // once. Call the result when the job is final and nobody waits: that gives up
 // the tree's copies of node_modules, if they are unchanged, and leaves links to
 // the checkout's packages so that a person can still run the project there.
+// It gives up Cargo's compiled dependencies too.
 // Reclaim undoes it, and waits for one that has begun.
 func (t *Tree) Release() func() {
 	record := filepath.Join(t.Files.Private, modulesFile)
-	if t.Use != AgentWorktree || !fsutil.Exists(record) || os.MkdirAll(Kept(t.Project.Trees), 0o700) != nil {
+	if t.Use != AgentWorktree || !fsutil.Exists(record) && t.target() == "" || os.MkdirAll(Kept(t.Project.Trees), 0o700) != nil {
 		return func() {}
 	}
 	unlock := t.Project.releasing(syscall.LOCK_SH)
 	return func() {
 		defer unlock()
+		t.giveUpBuild()
 		var m modules
 		if !readGob(record, &m) {
 			return

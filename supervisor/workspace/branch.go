@@ -133,7 +133,7 @@ func (b *branch) takeEdits(ctx context.Context) error {
 // setUp fills the worktree and makes the project run there.
 func (b *branch) setUp(ctx context.Context, tree *environment.Tree, logs string) error {
 	files, head := b.files, b.Job.Work.Head
-	go tree.Project.Dependencies() //nolint:errcheck // only starts the search; SetUp gets the outcome
+	go tree.Project.Terms() //nolint:errcheck // only starts to look through the checkout's dependencies; SetUp gets the outcome
 	if !files.Filled() {
 		if err := files.Fill(ctx, head, Untouched(b.Job, b.Spec, head)); err != nil {
 			return err
