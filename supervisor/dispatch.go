@@ -116,6 +116,9 @@ func (p *Prepared) makePlaces(ctx context.Context, launches []*run.Launch) error
 		if err := l.OpenLogs(); err != nil {
 			return err
 		}
+		if l == launches[0] {
+			_ = l.Spawn() // Start tries again, and reports
+		}
 		if p.request.Review != nil {
 			for i, part := range p.request.Review.Parts {
 				if err := os.WriteFile(s.store.Home.Job(l.Job.ID).ReviewPart(i+1), []byte(part), 0o600); err != nil {

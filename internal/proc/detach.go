@@ -8,20 +8,26 @@ import (
 	"syscall"
 )
 
+// Detached is a process that Detach has started, and that waits for its input.
+type Detached struct {
+	input *os.File
+	locks []*Lock
+}
+
 // Detach starts this program again with args, in a session of its own and
-// with none of our streams, so that it outlives us and our caller. It reads
-// input on stdin, writes a crash to log, and takes over the locks, which it
-// gets back from Inherit.
-func Detach(args []string, input []byte, log *os.File, locks ...*Lock) error {
+// with none of our streams, so that it outlives us and our caller. It writes a
+// crash to log, and shares the locks, which it gets back from Inherit.
+// Call Send or Close on the result.
+func Detach(args []string, log *os.File, locks ...*Lock) (*Detached, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	r, w, err := os.Pipe()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer w.Close()
+	defer r.Close()
 
 	cmd := exec.Command(self, args...)
 	cmd.Dir, cmd.Stdin, cmd.Stderr = "/", r, log
@@ -30,21 +36,29 @@ func Detach(args []string, input []byte, log *os.File, locks ...*Lock) error {
 		cmd.ExtraFiles = append(cmd.ExtraFiles, lock.file)
 	}
 	closeInheritedOnExec()
-	err = cmd.Start()
-	r.Close()
-	if err != nil {
-		return fmt.Errorf("start %s: %w", self, err)
+	if err := cmd.Start(); err != nil {
+		w.Close()
+		return nil, fmt.Errorf("start %s: %w", self, err)
 	}
 	go cmd.Wait() //nolint:errcheck // only reaps it, should it end before we do
-	if _, err := w.Write(input); err != nil {
+	return &Detached{input: w, locks: locks}, nil
+}
+
+// Send gives the process all of its stdin, and leaves the locks to it.
+func (d *Detached) Send(input []byte) error {
+	defer d.Close()
+	if _, err := d.input.Write(input); err != nil {
 		return fmt.Errorf("hand over to the supervisor: %w", err)
 	}
-	for _, lock := range locks {
+	for _, lock := range d.locks {
 		lock.file.Close() // without unlocking: the child holds it now
 		lock.file = nil
 	}
 	return nil
 }
+
+// Close ends the process's stdin. It does nothing after Send.
+func (d *Detached) Close() { d.input.Close() }
 
 // closeInheritedOnExec keeps descriptors that our caller leaked to us, such
 // as a pipe that it reads to the end, from living on in a detached child.

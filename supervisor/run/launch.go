@@ -34,6 +34,7 @@ type Launch struct {
 	home        store.Home
 	alive, turn *proc.Lock
 	logs        *journal.Journal
+	process     *proc.Detached
 }
 
 // Reserve gives j a new owner and, if it needs a slot at once, a place in the
@@ -72,6 +73,9 @@ func (l *Launch) OpenLogs() (err error) {
 
 // Release frees what has not been handed over.
 func (l *Launch) Release() {
+	if l.process != nil {
+		l.process.Close()
+	}
 	l.turn.Release()
 	l.alive.Release()
 	if l.logs != nil {
@@ -79,13 +83,27 @@ func (l *Launch) Release() {
 	}
 }
 
-// Start hands the job, and its locks, to a new supervisor.
-func (l *Launch) Start(cfg *config.Config, programs map[string]string) error {
-	j, locks := l.Job, []*proc.Lock{l.alive}
-	if l.turn != nil {
-		locks = append(locks, l.turn)
+// Spawn starts the supervisor's process, which does nothing until Start. Its
+// start-up can so run beside the rest of a dispatch. The logs must be open.
+func (l *Launch) Spawn() (err error) {
+	if l.process == nil {
+		locks := []*proc.Lock{l.alive}
+		if l.turn != nil {
+			locks = append(locks, l.turn)
+		}
+		l.process, err = proc.Detach([]string{Command, l.Job.ID}, l.logs.StderrFile(), locks...)
 	}
-	if err := detach(j.ID, handover{Home: l.home, JobID: j.ID, Owner: j.Owner, Place: j.Place, Config: cfg, Programs: programs}, l.logs, locks...); err != nil {
+	return err
+}
+
+// Start hands the job, and its locks, to its supervisor.
+func (l *Launch) Start(cfg *config.Config, programs map[string]string) error {
+	j := l.Job
+	err := l.Spawn()
+	if err == nil {
+		err = handover{Home: l.home, JobID: j.ID, Owner: j.Owner, Place: j.Place, Config: cfg, Programs: programs}.send(l.process)
+	}
+	if err != nil {
 		return job.Errorf(job.ExitFailure, "cannot start the supervisor of job %s: %v", j.ID, err).Hintf("When that is mended: sub-agy retry %s", j.ID)
 	}
 	return nil
@@ -93,15 +111,20 @@ func (l *Launch) Start(cfg *config.Config, programs map[string]string) error {
 
 // Announce has news told by a process of its own, for a command that must not wait for that.
 func Announce(n *track.News, logs *journal.Journal) {
-	if err := detach(n.JobID, handover{News: n}, logs); err != nil {
+	process, err := proc.Detach([]string{Command, n.JobID}, logs.StderrFile())
+	if err == nil {
+		err = handover{News: n}.send(process)
+	}
+	if err != nil {
 		logs.Stderr(fmt.Appendf(nil, "--- its end could not be announced: %v", err))
 	}
 }
 
-func detach(id string, h handover, logs *journal.Journal, locks ...*proc.Lock) error {
+func (h handover) send(to *proc.Detached) error {
+	defer to.Close()
 	input, err := json.Marshal(h)
 	if err != nil {
 		return err
 	}
-	return proc.Detach([]string{Command, id}, input, logs.StderrFile(), locks...)
+	return to.Send(input)
 }
