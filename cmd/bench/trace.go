@@ -60,16 +60,11 @@ func countCalls(b *bench) {
 
 // countJob splits a job's calls by who was waiting for them.
 func (s *subject) countJob(name string, o order.Order, calls []call) {
-	handover := slices.IndexFunc(calls[1:], func(c call) bool { return c.program == calls[0].program })
-	if handover < 0 {
-		failf("strace saw no supervisor start for %s", name)
-	}
 	for _, stage := range []struct {
 		name string
 		ends time.Time
 	}{
-		{"until its supervisor starts", calls[handover+1].at},
-		{"from then to the agent's start", s.when(o, order.Started)},
+		{"until the agent's start", s.when(o, order.Started)},
 		{"while the agent works", s.when(o, order.Exited)},
 		{"after the agent's exit", time.Now()},
 	} {

@@ -134,7 +134,7 @@ func (t *trial) judged(how, verdict string, o order.Order, check string) {
 func (t *trial) longestPrompt(about task) (bytes int) {
 	folder := filepath.Join(t.home, ".local", "state", "sub-agy", "jobs", about.id)
 	check(filepath.WalkDir(folder, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && strings.Contains(entry.Name(), "prompt") {
+		if err == nil && strings.HasPrefix(entry.Name(), "attempt-") {
 			bytes = max(bytes, int(must(entry.Info()).Size()))
 		}
 		return err

@@ -54,7 +54,11 @@ func run(started time.Time, args []string) error {
 		prompt = string(text)
 	}
 	o, err := order.Find(prompt)
-	if err != nil {
+	if name, resumed := strings.CutPrefix(value(args, "--conversation"), "c-"); err != nil && resumed { // a repair, which it leaves undone
+		greet(name)
+		answer(os.Stdout, 0, name, report)
+		return nil
+	} else if err != nil {
 		return err
 	}
 	home := os.Getenv("HOME")
