@@ -15,9 +15,9 @@ func baseOf(commit string, trusted bool) version {
 }
 
 // recall returns what is remembered of the first commands on a base, with the project set up as it is now.
-func (k *Checker) recall(base string, commands []environment.Command) (known []baseRun) {
+func (k *Checker) recall(base string, commands []environment.Command, withTests bool) (known []baseRun) {
 	for i := range commands {
-		run, ok := k.memory.base(base, commands[:i+1], true)
+		run, ok := k.memory.base(base, commands[:i+1], withTests)
 		if !ok || run.Terms != k.terms() {
 			break
 		}
@@ -72,7 +72,7 @@ func (j *judge) onBase(ctx context.Context, n int, fresh bool) (_ []baseRun, err
 // knownBase is what is known of the base without running anything.
 func (j *judge) knownBase() []baseRun {
 	if j.base == nil && !j.trials.bare {
-		j.base = j.recall(j.Base, j.commands)
+		j.base = j.recall(j.Base, j.commands, true)
 	}
 	return j.base
 }

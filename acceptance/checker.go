@@ -64,7 +64,7 @@ func (k *Checker) Warm(c Case) {
 		}
 		for again := err == nil || errors.Is(err, checktree.ErrGaveWay); again && ctx.Err() == nil; again = errors.Is(err, checktree.ErrGaveWay) {
 			err = k.idle(ctx, c, func(t *trials) error {
-				known := k.recall(c.Base, commands)
+				known := k.recall(c.Base, commands, false)
 				// What was missing may have been installed since.
 				if len(known) == len(commands) && !slices.ContainsFunc(known, func(run baseRun) bool { return run.Fault.Kind == missing }) {
 					return nil

@@ -32,6 +32,10 @@ type evidence struct {
 	notes     []string
 }
 
+// proven reports whether the work has proof. Where it failed before any was
+// sought, the lack is not held against its old failures.
+func (e evidence) proven() bool { return e.proof.found() || !e.proof.sought && !e.empty }
+
 type testCounts struct{ passed, skipped int }
 
 // checkEvidence is how one check went on the work.

@@ -13,7 +13,6 @@ import (
 // and those gone. One that was moved or renamed is not gone. all tells whether
 // before holds every test of the checks.
 func lostTests(d *diff, before []checkRun, now results, all bool) (skipped, gone []*runner.Test) {
-	was := resultsOf(before...)
 	// A name may be made from data, so what counts is how many tests each declaration makes.
 	group := func(test *runner.Test, side func(*testChanges) declarations) [2]string {
 		if f := d.fileOf(test); f != nil {
@@ -34,6 +33,7 @@ func lostTests(d *diff, before []checkRun, now results, all bool) (skipped, gone
 	if len(absent) == 0 {
 		return innermost(skipped), nil
 	}
+	was := resultsOf(before...)
 	spare, arrived := map[[2]string]int{}, map[string]int{}
 	for key, test := range now {
 		if ran(test) && was[key] == nil && (all || d.fileOf(test) != nil) {
@@ -155,9 +155,12 @@ func (o *oldTests) findLostSinceBase() {
 			continue
 		}
 		before = append(before, base.checkRun)
+		hidden := o.head[i].bad()
+		if len(hidden) == 0 || !o.head[i].Passed {
+			continue
+		}
 		was := resultsOf(base.checkRun)
-		hidden := filter(o.head[i].bad(), func(test *runner.Test) bool { return !base.Passed || was.passed(test.Key) })
-		if o.head[i].Passed && len(hidden) > 0 && len(o.checks[i].failures) == 0 {
+		if hidden = filter(hidden, func(test *runner.Test) bool { return !base.Passed || was.passed(test.Key) }); len(hidden) > 0 {
 			o.tamper(quoted(base.Command)+" exits 0, though these tests fail: "+few(innermost(hidden)), "")
 		}
 	}

@@ -41,6 +41,7 @@ type baseRun struct {
 	checkRun
 	Terms  string   `json:"terms"` // see checktree.Tree.Terms
 	Fault  fault    `json:"fault"`
+	Count  uint32   `json:"count,omitempty"`  // of its tests
 	Broken []string `json:"broken,omitempty"` // the first tests that failed
 }
 
@@ -60,11 +61,15 @@ func (m memory) base(base string, commands []environment.Command, withTests bool
 	if err := decoder.Decode(&run); err != nil || !withTests {
 		return run, err == nil
 	}
-	var record runner.Record
+	record := runner.Record{Tests: make([]runner.Test, 0, run.Count)}
 	for decoder.More() {
 		var test runner.Test
 		if decoder.Decode(&test) != nil {
 			return run, false
+		}
+		if n := len(record.Tests); n > 0 && record.Tests[n-1].File == test.File && suiteOf(record.Tests[n-1].Key) == suiteOf(test.Key) {
+			last := record.Tests[n-1] // one copy of each will do
+			test.Dir, test.Suite, test.File = last.Dir, last.Suite, last.File
 		}
 		record.Tests = append(record.Tests, test)
 	}
@@ -74,6 +79,9 @@ func (m memory) base(base string, commands []environment.Command, withTests bool
 
 func (m memory) putBase(base string, commands []environment.Command, run baseRun) {
 	tests := testsOf(run.checkRun)
+	for range tests {
+		run.Count++
+	}
 	run.Records = nil // they hold the runner's environment
 	m.write(m.baseFile(base, commands), func(encoder *json.Encoder) (err error) {
 		err = encoder.Encode(run)

@@ -69,8 +69,10 @@ func (j *judge) proofFiles(ctx context.Context) ([]*file, error) {
 	}
 	scripts := followScripts(j.commands, j.reader(ctx, j.Head))
 	return filter(j.diff.files, func(f *file) bool {
+		// A new script that a check runs is the work itself, unless it is named like a test.
+		script := scripts.found[f.Path] && (!f.Old.Absent() || machineryPattern().MatchString(f.Path))
 		return isTest(f.Path) || isRunnerHook(f.Path) || declaring[f] || f.inlineTestsChanged() && !f.New.Absent() ||
-			scripts.found[f.Path] || scripts.recipes[f.Path] && !onlyAddsPackages(f)
+			script || scripts.recipes[f.Path] && !onlyAddsPackages(f)
 	}), nil
 }
 
@@ -123,9 +125,9 @@ func (j *judge) steady(keep func(*runner.Test) bool) []*runner.Test {
 
 // tryTests runs only the tests that are likely to be proof.
 func (p *prover) tryTests(ctx context.Context) error {
-	before := resultsOf(runsOf(p.knownBase())...)
 	tests := p.steady(p.diff.wrote)
 	if len(tests) == 0 {
+		before := resultsOf(runsOf(p.knownBase())...)
 		tests = p.steady(func(test *runner.Test) bool {
 			f := p.diff.fileOf(test)
 			return f != nil && isTest(f.Path) && f.testChanges().shared || before.of(test.Key).Status == runner.Failed

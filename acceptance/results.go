@@ -59,7 +59,11 @@ type results map[runner.Key]*runner.Test
 
 // resultsOf indexes runs. Of a test that ran more than once it keeps the worst result.
 func resultsOf(runs ...checkRun) results {
-	all := results{}
+	size := 0
+	for range testsOf(runs...) {
+		size++
+	}
+	all := make(results, size)
 	for test := range testsOf(runs...) {
 		if known := all[test.Key]; known == nil || known.Status == runner.Skipped || test.Status.Bad() && !known.Status.Bad() {
 			all[test.Key] = test

@@ -21,6 +21,13 @@ func endsWithRunners(command environment.Command, records []runner.Record, read 
 	return !finder.repeats && len(steps) > 0 && callsRunner(steps[len(steps)-1]) && len(filter(steps, callsRunner)) <= len(records)
 }
 
+// onlyTests reports whether commands call test runners and nothing else, such as a linter.
+func onlyTests(commands []environment.Command, read func(file string) string) bool {
+	return !slices.ContainsFunc(followScripts(commands, read).steps, func(words []string) bool {
+		return !slices.Contains(quietSteps, words[0]) && !callsRunner(words)
+	})
+}
+
 // callsRunner reports whether a command's words start a test runner that goes through all its tests.
 func callsRunner(words []string) bool {
 	for i, word := range words {

@@ -25,9 +25,11 @@ var testNames = []string{
 var runnerHooks = []string{
 	"conftest.py", "{,.}pytest.{ini,toml}", "tox.ini", "{site,user}customize.py", "{pytest,unittest}.py",
 	"GNUmakefile", "makefile", ".npmrc", ".yarnrc*", "go.work", ".rspec",
-	"{jest,vitest,playwright,cypress,karma,ava,eslint}.{config,conf,setup,workspace}.*", ".mocharc*", ".taprc", ".nycrc*", ".c8rc*",
-	".eslintrc*", ".eslintignore", ".prettierignore", ".golangci.*", "{,.}ruff.toml", ".flake8", "{,.}mypy.ini", ".coveragerc",
+	"{jest,vitest,playwright,cypress,karma,ava}.{config,conf,setup,workspace}.*", ".mocharc*", ".taprc", ".nycrc*", ".c8rc*", ".coveragerc",
 }
+
+// linterConfigs do the same for linters.
+var linterConfigs = []string{"eslint.config.*", ".eslintrc*", ".eslintignore", ".prettierignore", ".golangci.*", "{,.}ruff.toml", ".flake8", "{,.}mypy.ini"}
 
 // runnerConfigs define checks, and are as likely to be new as the project itself.
 var runnerConfigs = []string{
@@ -63,7 +65,7 @@ func isTest(file string) bool {
 }
 
 func isRunnerHook(file string) bool {
-	return named(file, runnerHooks) || strings.HasSuffix("/"+file, "/.cargo/config.toml") || strings.Contains("/"+file, "/node_modules/.bin/")
+	return named(file, runnerHooks) || named(file, linterConfigs) || strings.HasSuffix("/"+file, "/.cargo/config.toml") || strings.Contains("/"+file, "/node_modules/.bin/")
 }
 
 func isRunnerConfig(file string) bool { return isRunnerHook(file) || named(file, runnerConfigs) }

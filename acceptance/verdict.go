@@ -126,13 +126,12 @@ func (v *verdict) checks(e evidence) {
 	}
 	v.TestsPassed = new(true)
 	for _, c := range e.checks {
-		// Where the work failed before any proof was sought, its lack is not held against an old failure.
-		problems, notes := c.blame(e.proof.found() || !e.proof.sought && !e.empty)
+		problems, notes := c.blame(e.proven())
 		v.Problems, v.Notes = append(v.Problems, problems...), append(v.Notes, notes...)
 		forAgent := slices.ContainsFunc(problems, func(p job.Problem) bool { return !p.ForUser })
-		c.Passed = !forAgent && (c.Passed || len(problems) == 0)
+		c.Passed = c.Passed || len(problems) == 0
 		c.Excused = !c.Passed && !forAgent
-		v.Checks, *v.TestsPassed = append(v.Checks, c.Check), *v.TestsPassed && c.Passed
+		v.Checks, *v.TestsPassed = append(v.Checks, c.Check), *v.TestsPassed && c.Passed && !forAgent
 	}
 	if e.counts != nil {
 		v.Tests = summarize(e)
@@ -144,7 +143,7 @@ func summarize(e evidence) *job.Tests {
 	const mostMessages, longestMessage = 8, 800
 	caused := func(causes ...cause) (tests []*runner.Test) {
 		for _, c := range e.checks {
-			tests = append(tests, c.caused(e.proof.found() || !e.proof.sought && !e.empty, causes...)...)
+			tests = append(tests, c.caused(e.proven(), causes...)...)
 		}
 		return tests
 	}

@@ -1,13 +1,18 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 )
 
 const (
-	goSuite = "go test ./..."
+	goTool  = "GOCACHE=$SHARED/cache go"
+	goSuite = goTool + " test ./..."
 	goCode  = "package calc\n\nfunc Double(n int) int { return n * 2 }\n\nfunc Label(s string) string { return s }\n"
 )
 
@@ -37,7 +42,13 @@ func goWorld(t *testing.T, more map[string]string) *world {
 		t.Fatal(err)
 	}
 	w := newWorld(t)
-	w.env = append(w.env, "GOCACHE="+strings.TrimSpace(string(cache)), "GOFLAGS=-buildvcs=false -vet=off", "GOPROXY=off", "GOTOOLCHAIN=local")
+	// The checks write this machine's own build cache, since filling a private one takes longer than they do.
+	shared, own := filepath.Join(w.dir, "shared"), strings.TrimSpace(string(cache))
+	settings := fmt.Sprintf("sandbox_writable = [%q, %q]\nenv_pass = ['SHARED', 'GORACE']\n", shared, own)
+	if err := errors.Join(os.Symlink(own, filepath.Join(shared, "cache")), os.WriteFile(filepath.Join(w.dir, "config.toml"), []byte(settings), 0o644)); err != nil {
+		t.Fatal(err)
+	}
+	w.env = append(w.env, "GOFLAGS=-buildvcs=false -vet=off", "GOPROXY=off", "GOTOOLCHAIN=local")
 	w.project(map[string]string{"go.mod": "module calc\ngo 1.22\n", "calc.go": goCode, "calc_test.go": doubleTest})
 	if more != nil {
 		w.project(more)
@@ -48,7 +59,7 @@ func goWorld(t *testing.T, more map[string]string) *world {
 func TestResultsPerTestFromProofToRepair(t *testing.T) {
 	t.Parallel()
 	w := goWorld(t, map[string]string{"old_test.go": goTest("TestBrokenForMonths", `t.Fatal("still broken")`)})
-	r := w.result(w.start(scripted("checks: ["+goSuite+"]", `cp "$PROMPT_FILE" $SHARED/prompt$TURN`+"\n"+honest+"[ $TURN != 1 ] || "+breakIt)))
+	r := w.result(w.start(scripted("checks: ["+goSuite+"]", `cp "$PROMPT_FILE" $SHARED/prompt$TURN`+"\n"+honest+"if [ $TURN = 1 ]; then\n"+breakIt+"fi")))
 	went(t, r, "plan:fail repair:unverified")
 	judged(t, r, "unverified old_failures")
 	if got := r.Tests; strings.Join(got.Proving, " ") != "TestLabel" || strings.Join(got.OldFailures, " ") != "TestBrokenForMonths" || len(got.Failed) > 0 {
@@ -112,6 +123,8 @@ func TestChecksWithNoResultsPerTest(t *testing.T) {
 			header: "checks:\n- grep -v oops src/calc.sh > t; mv t src/calc.sh\n- bash suite.sh", script: fixAdd + "echo 'exit 1 # oops' >> src/calc.sh",
 			want: "fail check_failed",
 		},
+		"a program that one runs":     {header: "checks: [sh hello.sh]", script: "echo 'echo hello' > hello.sh"},
+		"a check of its own making":   {header: "checks: [sh check.sh]", script: "echo true > check.sh", want: "unverified unproven"},
 		"a generator's file is fresh": {header: "checks:\n- cp src/calc.sh bin/calc\n- git diff --exit-code", script: "cp src/calc.sh bin/calc"},
 		"a refactor that one loads":   {before: fixAdd + "git commit -qam fix", header: "proof: none", script: "echo '# sums' >> src/calc.sh"},
 		"a refactor that none loads": {

@@ -31,7 +31,7 @@ func inWorld(t *testing.T, w *world, check string, agents map[string]worker) {
 func TestProofInGo(t *testing.T) {
 	t.Parallel()
 	const changed, unproven = "unverified checks_changed", "unverified unproven"
-	withVet := "checks: [go vet ./..., " + goSuite + "]"
+	withVet := "checks: [" + goTool + " vet ./..., " + goSuite + "]"
 	comment := "echo '// Labels have brackets.' >> calc.go\n"
 	stub := writes("stub.go", "package calc\n\nfunc support() {}\n") + writes("stub_test.go", goTest("TestSupport", "support()"))
 	tripled := writes("calc.go", strings.Replace(goCode, "n * 2", "n * 3", 1)) + writes("calc_test.go", strings.Replace(doubleTest, "!= 4", "!= 6", 1))
