@@ -106,7 +106,8 @@ func (h *Home) ForAgent(own []string) (Access, error) {
 	}
 	h.awaitSeeding()
 	access := h.ForFilter()
-	access.Env = append(access.Env, "ZDOTDIR="+h.Dir)
+	// These keep zsh, and a first bash whose input is a socket, from startup files that they cannot read.
+	access.Env = append(access.Env, "ZDOTDIR="+h.Dir, "SHLVL=1")
 	return h.finish(access), h.linkAll(own)
 }
 
