@@ -138,7 +138,7 @@ func TestRuleIsExplainedInFull(t *testing.T) {
 	words := func(s string) string {
 		return strings.Join(strings.Fields(strings.NewReplacer(`"`, "", ",", "").Replace(s)), " ")
 	}
-	if !strings.Contains(words(RuleExplanation), "sub-agy "+words(list)+" Workers") {
+	if !strings.Contains(words(RuleExplanation), "sub-agy "+words(list)+" sub-agy land --branch ") {
 		t.Errorf("the explanation does not list exactly %s", words(list))
 	}
 }

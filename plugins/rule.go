@@ -14,10 +14,13 @@ const ruleText = ruleMark + `
 prefix_rule(
     pattern = ["sub-agy", [
         "run", "execute", "feedback", "retry", "sync", "cancel", "result", "forecast",
-        "ask", "review", "adversarial-review", "rescue", "task",
+        "ask", "review", "adversarial-review", "rescue", "task", "amend", "verify", "init",
     ]],
     decision = "allow",
 )
+
+# Only onto a new branch. Landing on yours, and accept, are yours to approve.
+prefix_rule(pattern = ["sub-agy", "land", "--branch"], decision = "allow")
 
 # Only the sub-agy on PATH, not another file of that name.
 host_executable(name = "sub-agy", paths = [])
@@ -28,7 +31,8 @@ const RuleExplanation = `Codex's sandbox kills background processes and forbids 
 can start inside it. An allow rule lets Codex run these outside it, unasked:
 
   sub-agy run, execute, feedback, retry, sync, cancel, result, forecast,
-          ask, review, adversarial-review, rescue, task
+          ask, review, adversarial-review, rescue, task, amend, verify, init
+  sub-agy land --branch NAME, which makes a new branch and leaves yours alone
 
 Workers and a plan's checks then run in sub-agy's sandbox instead. That leaves
 the network open and most of your files readable, and a job started with

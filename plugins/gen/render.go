@@ -131,13 +131,16 @@ func (r *renderer) prompt(file string, h host, skill string) string {
 	return "---\n" + strings.Join(lines, "\n") + "\n---\n" + body
 }
 
-var subcommand = regexp.MustCompile("(?m)(?:^|`)sub-agy ([a-z-]+)")
+var subcommand = regexp.MustCompile("(?m)(?:^|`)sub-agy (land --branch|[a-z-]+)")
+
+// usersOwn are the subcommands that a prompt suggests to the user, or runs only on their word.
+var usersOwn = []string{"accept", "cleanup", "land"}
 
 // allowedTools is what Claude Code may do unasked while it follows a prompt:
 // the subcommands that the prompt tells it to run, and writing their input.
 func allowedTools(body string) (tools []string) {
 	for _, match := range subcommand.FindAllStringSubmatch(body, -1) {
-		if match[1] != "cleanup" { // that one is only ever suggested to the user
+		if !slices.Contains(usersOwn, match[1]) {
 			tools = append(tools, "Bash(sub-agy "+match[1]+":*)")
 		}
 	}

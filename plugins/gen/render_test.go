@@ -74,7 +74,7 @@ func TestClaudeIsAllowedNothingThatDeletesOrMerges(t *testing.T) {
 	for name, text := range rendered(t) {
 		_, rest, _ := strings.Cut(text, "\nallowed-tools: ")
 		allowed, _, _ := strings.Cut(rest, "\n")
-		for _, word := range []string{"cleanup", "purge", "plugin", "git", "sub-agy:*"} {
+		for _, word := range []string{"cleanup", "purge", "plugin", "git", "sub-agy:*", "accept", "land:"} {
 			if strings.Contains(allowed, word) {
 				t.Errorf("%s allows %s", name, word)
 			}

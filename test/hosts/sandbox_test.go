@@ -56,12 +56,14 @@ func TestCodexRuleLetsOutOnlyJobCommands(t *testing.T) {
 	check := func(args ...string) string {
 		return b.run(append([]string{"codex", "execpolicy", "check", "--resolve-host-executables", "--rules", b.home + "/.codex/rules/subagy.rules"}, args...)...)
 	}
-	for _, command := range []string{"run", "feedback", "retry", "sync", "cancel", "result", "forecast", "ask", "review", "adversarial-review", "rescue"} {
+	for _, command := range []string{"run", "feedback", "retry", "sync", "cancel", "result", "forecast", "ask", "review", "adversarial-review", "rescue", "amend", "verify", "init"} {
 		contains(t, check("sub-agy", command), `"allow"`)
 	}
-	for _, command := range []string{"plugin", "cleanup", "purge", "setup", "hook", "demo"} {
+	for _, command := range []string{"plugin", "cleanup", "purge", "setup", "hook", "demo", "accept", "land"} {
 		lacks(t, check("sub-agy", command), `"allow"`)
 	}
+	contains(t, check("sub-agy", "land", "--branch", "new", "j-1"), `"allow"`)
+	lacks(t, check("sub-agy", "land", "j-1"), `"allow"`)
 	lacks(t, check("./sub-agy", "run"), `"allow"`)
 
 	// The job outlives both the call and Codex.
