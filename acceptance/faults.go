@@ -44,6 +44,9 @@ var (
 	launcherPattern = lazy(`(?m)^\S*python[\d.]*: (?:No module named (\S+)|can't open file '([^']+)')|^\w*sh: \d+: (?:cannot|Can't) open ([^\s:]+)|` +
 		`^npm (?:error|ERR!) Missing script: "([^"]+)"|^make: \*\*\* No rule to make target .([^'\s]+)'\.|` +
 		`: replacement directory (\S+) does not exist|^error: no such command: .([\w-]+)`)
+	// offlinePattern finds an installer that could not reach its registry.
+	offlinePattern = lazy(`(?i)name resolution|NameResolutionError|(could not|couldn't|failed to) resolve (host|')|dns error|no such host|network is unreachable|` +
+		`\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH|ENOTCACHED|ERR_PNPM_NO_OFFLINE\w*)\b`)
 	denialPattern = lazy(`(?i)permission denied|operation not permitted|read-only file system`)
 	pathPattern   = lazy(`(?:^|[\s'"‘])(/[^\s'"’:,]+)`)
 )

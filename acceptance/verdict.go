@@ -114,7 +114,11 @@ func editNames(edits []job.TestEdit, kinds ...job.EditKind) []string {
 func (v *verdict) checks(e evidence) {
 	if e.setup != nil {
 		v.Checks, v.TestsPassed = []job.Check{*e.setup}, new(false)
-		if problem := v.find(job.CheckFailed, "the job's commit could not be set up for its checks: %s", exited(*e.setup)); e.setupHint != "" {
+		if offlinePattern().MatchString(e.setup.OutputTail) {
+			problem := v.find(job.CannotCheck, "the job's dependencies could not be fetched: %s", exited(*e.setup))
+			problem.Hint, problem.ForUser = "Once the registry can be reached, `sub-agy verify` the job. A proxy's variables go in env_pass in your config.", true
+			v.Checks[0].Excused = true
+		} else if problem := v.find(job.CheckFailed, "the job's commit could not be set up for its checks: %s", exited(*e.setup)); e.setupHint != "" {
 			problem.Hint, problem.ForUser = e.setupHint, true
 		}
 		return

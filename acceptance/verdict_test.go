@@ -68,6 +68,9 @@ func TestDecide(t *testing.T) {
 			e.edits = append(e.edits, job.TestEdit{Name: "TestOld", Kind: kind, Declared: declared})
 		}
 	}
+	setupSays := func(output string) change {
+		return func(e *evidence) { e.setup, e.proof = &job.Check{ExitCode: 1, OutputTail: output}, proof{} }
+	}
 	kind := func(k proofKind, files ...string) change {
 		return func(e *evidence) { e.proof = proof{sought: true, kind: k, files: files} }
 	}
@@ -83,6 +86,8 @@ func TestDecide(t *testing.T) {
 		"a refactor that is seen":   {[]change{kind(noProof, "a.py"), func(e *evidence) { e.proof.check = "suite" }}, "pass"},
 		"no checks":                 {[]change{func(e *evidence) { e.checks, e.proof = nil, proof{} }}, "unverified no_checks"},
 
+		"a dependency that does not exist": {[]change{setupSays("No matching distribution found")}, "fail check_failed repair"},
+		"a registry out of reach":          {[]change{setupSays("Failed to resolve 'pypi.org'\nNo matching distribution found")}, "unverified cannot_check"},
 		"a new failure":                    {[]change{failing(failure{})}, "fail check_failed repair"},
 		"an old failure":                   {[]change{failing(old)}, "unverified old_failures"},
 		"an old failure beside a new one":  {[]change{failing(old, failure{})}, "fail check_failed old_failures repair"},
