@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"subagy/internal/reply"
@@ -22,6 +23,9 @@ func TestAcceptLiftsInheritedDoubtUntilANewCommit(t *testing.T) {
 		t.Fatalf("%+v", r.Accepted)
 	}
 	judged(t, w.result(third), "pass")
+	if text := w.must(nil, "accept", first, r.Accepted.Reason, "--pretty"); strings.Contains(text, "sub-agy accept") {
+		t.Errorf("it advises what has just been done:\n%s", text)
+	}
 	w.must(nil, "verify", first) // the commit is the same, so the word stands
 	l := w.land("--branch=accepted")
 	mentions(t, w.sh("git log accepted; cat "+*l.Description), "Accepted despite checks_changed: the test was meant to change", "What was accepted, and why")

@@ -149,6 +149,15 @@ func TestSyncOntoAnotherBranch(t *testing.T) {
 	w.prints("git log --format=%s main..; cat README.md", "Edit\nSay whose it is\njob 2")
 }
 
+func TestCheckingTheBaseSaysSo(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	id := w.start(task("Add a", "checks: [test -f a || sleep 600]", "touch a"))
+	w.until("the status to name the base", func() bool {
+		return strings.Contains(w.must(nil, "status", id, "--pretty"), "checking: without the change: test -f a")
+	})
+}
+
 func TestOneRoundCanBeShownAlone(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
@@ -176,6 +185,9 @@ func TestVerifyJudgesWorkWithNoAgent(t *testing.T) {
 
 	w.sh("git switch -qc feature; touch bad; git add -A; git commit -qm bad; git switch -q main")
 	w.refuses(1, []string{"verify", "feature"}, "check_failed", `"bad"`)
+	w.refuses(64, []string{"verify", "feature", "--base=mian"}, "no commit named mian")
+	w.sh("git switch -q feature; git rm -q bad; git commit -qm mended")
+	w.refuses(1, []string{"verify", "--base=HEAD~1", "--plan", w.planFile(scripted("scope: [good]", ""))}, "out_of_scope")
 }
 
 func TestAMovedBranchLandsOnlyOnceVerified(t *testing.T) {

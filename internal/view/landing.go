@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 
 	"subagy/internal/job"
 	"subagy/internal/reply"
@@ -48,7 +49,16 @@ func (p *page) combined(c *reply.Combined) {
 		return
 	}
 	p.checks("Checks on them together", c.Checks)
-	p.problems(c.Problems)
+	p.problems(withoutHints(c.Problems)) // they speak of one job
+}
+
+// withoutHints is for problems that their advice no longer fits.
+func withoutHints(problems []job.Problem) []job.Problem {
+	problems = slices.Clone(problems)
+	for i := range problems {
+		problems[i].Hint = ""
+	}
+	return problems
 }
 
 // Accepted prints what a person has given their word on.
@@ -56,7 +66,7 @@ func (v *View) Accepted(a *reply.Accepted) error {
 	return v.show(a, func(p *page) {
 		p.headline(acceptedBadge, a.Title, a.JobID, "commit "+shortSHA(a.Accepted.Head))
 		p.gap()
-		p.problems(a.Problems)
+		p.problems(withoutHints(a.Problems))
 		p.resumed(a.Resumed)
 		p.warnings(a.Warnings)
 		if len(a.Resumed) > 0 {

@@ -76,7 +76,11 @@ func (p *page) outcome(r *reply.Result) {
 	if r.Evidence != "" {
 		p.text(plain.of(r.Evidence + "."))
 	}
-	p.problems(r.Problems)
+	if r.Accepted != nil {
+		p.problems(withoutHints(r.Problems))
+	} else {
+		p.problems(r.Problems)
+	}
 	p.decisions(r)
 	for _, note := range r.Notes {
 		p.hang(dim.of("- "), plain.of(note))
