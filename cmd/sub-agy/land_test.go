@@ -161,6 +161,24 @@ func TestLandThatIsKilledOrOvertakenMovesNothing(t *testing.T) {
 	w.prints("git log -2 --format=%s; git status --porcelain", "Add a\nmine\n M README.md")
 }
 
+func TestLandThatIsKilledWhileItWritesFilesEndsWhole(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).project(map[string]string{".gitattributes": "b filter=hold\n"})
+	id := w.done(task("Add three", "checks: [test -f a]", "echo job | tee a b c"))
+	// Git runs the filter as it writes b, and only the checkout has this script.
+	w.sh("echo edit >> README.md; git config filter.hold.smudge '[ ! -f hold.sh ] || bash hold.sh; cat'; cat > hold.sh <<'END'\n" + gated("writing") + "END")
+	land := w.command("sub-agy", "land")
+	if err := land.Start(); err != nil {
+		t.Fatal(err)
+	}
+	w.heard("writing")
+	_, _ = land.Process.Kill(), land.Wait()
+	w.openGate("writing")
+	w.until("the branch to move", func() bool { return w.sh("git log -1 --format=%s") == "Add three" })
+	w.prints("cat a b c; git status --porcelain", "job\njob\njob\n M README.md\n?? hold.sh")
+	w.requireLanded(id)
+}
+
 func TestLandedJobsStayMergedAfterASquashAndLaterEdits(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

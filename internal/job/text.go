@@ -61,7 +61,7 @@ func OneLine(s string) string {
 }
 
 var forgeCommands = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? )(\S*#\d+|https?://)|(^|\s)@(\w)|\[(?:(?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]`)
+	return regexp.MustCompile(`(?i)\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? )(\S*#\d+|https?://)|(^|\s)@[\w-]+/?|\[(?:(?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]`)
 })
 
 // Prose makes an agent's words fit for a commit message: one wrapped paragraph
@@ -71,6 +71,9 @@ func Prose(s string) string {
 	s = forgeCommands().ReplaceAllStringFunc(Clip(OneLine(s), most), func(found string) string {
 		if m := forgeCommands().FindStringSubmatch(found); m[1] != "" {
 			return m[1] + "issue " + m[2]
+		}
+		if strings.HasSuffix(found, "/") { // a package's scope, as in @types/node
+			return found
 		}
 		if strings.HasSuffix(found, "]") {
 			return "(" + strings.Trim(found, "[]") + ")"

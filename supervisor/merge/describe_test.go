@@ -46,6 +46,12 @@ func TestAnAgentsWordsGiveAForgeNoOrders(t *testing.T) {
 	}
 }
 
+func TestAMessageKeepsAPackagesName(t *testing.T) {
+	if message := saying("pnpm --filter @scope/core test").message(); !strings.Contains(message, "`pnpm --filter @scope/core test`") {
+		t.Error(message)
+	}
+}
+
 func TestADescriptionKeepsOthersWordsInCode(t *testing.T) {
 	const hostile = "EVIL\n```\n# EVIL\n````\n<img src=EVIL> @EVIL [EVIL](x)\n~~~\n\x1b[2JEVIL\u202e\r```EVIL"
 	w := saying(hostile)

@@ -66,11 +66,14 @@ func (l landing) move(ctx context.Context, works []work) (refused *reply.Held, e
 	for _, w := range works {
 		// The checks may have taken long.
 		now, err := l.Store.Job(w.job.ID)
-		tips, _ := p.BranchTips(ctx, []string{w.job.Work.Branch})
-		if err == nil {
-			now.SeeBranch(tips[0])
+		if err != nil {
+			return nil, err
 		}
-		if err != nil || now.Round != w.job.Round || now.Trust() < job.MayLand {
+		tips, err := p.BranchTips(ctx, []string{w.job.Work.Branch})
+		if err != nil {
+			return nil, err
+		}
+		if now.SeeBranch(tips[0]); now.Round != w.job.Round || now.Trust() < job.MayLand {
 			return new(held(w.job, "it changed while the checks ran", again)), nil
 		}
 		landings[w.job.ID] = job.Landing{Head: w.job.Work.Head, Commit: w.commit, Tip: tip}
