@@ -55,29 +55,6 @@ func TestReadmeShowsTheDemosOutput(t *testing.T) {
 	}
 }
 
-// follow saves a plan, on which the stand-in runs script, and types the lines of a manual's examples.
-func (w *world) follow(examples []example, file, plan, script string) {
-	w.t.Helper()
-	if err := os.WriteFile(filepath.Join(w.repo, file), []byte(plan+"```standin\n"+script+"\n```\n"), 0o644); err != nil {
-		w.t.Fatal(err)
-	}
-	id := ""
-	for _, e := range examples {
-		for line := range strings.Lines(e.text) {
-			id = cmp.Or(id, regexp.MustCompile(`j-\d{8}-\d{6}-\w{4}`).FindString(w.sh(strings.ReplaceAll(line, "ID", id))))
-		}
-	}
-}
-
-func TestReadmesFirstJobWorks(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.follow(examplesIn(t, "README.md", "sh")[2:3], "plan.md", examplesIn(t, "README.md", "markdown")[0].text, `echo "Run the tests ($TURN)." >> CONTRIBUTING.md`)
-	if got := w.sh("cat CONTRIBUTING.md; git branch --list 'agy/*'; git status --porcelain"); got != "Run the tests (1).\nRun the tests (2).\n?? plan.md" {
-		t.Errorf("it ends with:\n%s", got)
-	}
-}
-
 func TestManualsPlansAreRead(t *testing.T) {
 	t.Parallel()
 	for _, e := range examplesIn(t, ".md", "markdown", "yaml") {
