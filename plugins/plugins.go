@@ -17,7 +17,7 @@ import (
 //go:generate go run ./gen
 
 // Version is the plugins' version, and the oldest sub-agy that their prompts suit.
-const Version = "0.2.0"
+const Version = "0.3.0"
 
 //go:embed all:hosts
 var embedded embed.FS

@@ -2,7 +2,14 @@
 
 package main
 
-import "testing"
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
 
 // follow saves a plan, on which the stand-in runs script, and types the lines of a manual's examples.
 func (w *world) follow(examples []example, file, plan, script string) {
