@@ -23,6 +23,11 @@ type managed struct {
 // tryJobs takes such a project, installed in its checkout, through the jobs that every package manager must carry.
 func (m managed) tryJobs(t *testing.T, w *world, r *registry) {
 	w.sh("git add -A; git commit -qm installed --allow-empty; " + m.check)
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log("the agents printed:\n", w.sh("grep -hv '^--- ' ~/.local/state/sub-agy/jobs/*/stderr.log | tail -n 40"))
+		}
+	})
 	header := "checks:\n- test -f seen\n- |\n  " + m.check
 	// The agent runs the check too, and leaves its mark only if that goes as it should.
 	succeeds := func(script string) string { return "(set -e\n" + script + "\n" + m.check + "\ntouch seen)" }
@@ -166,8 +171,8 @@ func TestACondaEnvironment(t *testing.T) {
 			w.use(t, "bin/conda")
 			r.addConda(t)
 			w.project(map[string]string{
-				".gitignore": "/env\n", "../home/.condarc": "channels: [" + r.url + "/conda]\nnotify_outdated_conda: false\nnumber_channel_notices: 0\npkgs_dirs: [~/.conda/pkgs]\n",
-				"environment.yml": "channels: [" + r.url + "/conda, nodefaults]\ndependencies:\n- first\n", "lib.sh": "n=$(first)\n", "main.sh": "set -e\n. ./lib.sh\ntest $n = 1\n",
+				".gitignore": "/env\n", "../home/.condarc": "channel_alias: " + r.url + "\ndefault_channels: [conda]\nchannels: [conda]\nnotify_outdated_conda: false\nnumber_channel_notices: 0\npkgs_dirs: [~/.conda/pkgs]\n",
+				"environment.yml": "channels: [" + r.url + "/conda]\ndependencies:\n- first\n", "lib.sh": "n=$(first)\n", "main.sh": "set -e\n. ./lib.sh\ntest $n = 1\n",
 			}).sh("conda env create --quiet --yes --prefix ./" + prefix + " --file environment.yml")
 			check := "PATH=$PWD/env/bin:$PATH bash main.sh"
 			if full := filepath.Join(w.repo, prefix); name == "active" {
@@ -189,7 +194,7 @@ func TestAGoWorkspace(t *testing.T) {
 		"lib/lib.go":  "package lib\n\nimport \"example.com/first\"\n\nconst N = first.N\n",
 		"app/main.go": "package main\n\nimport (\n\t\"lib\"\n\t\"os\"\n)\n\nfunc main() { os.Exit(1 - lib.N) }\n",
 	})
-	w.env = append(w.env, "GOPROXY="+r.url+"/go", "GOSUMDB=off", "GOTOOLCHAIN=local", "GOFLAGS=-modcacherw")
+	w.env = append(w.env, "GOPROXY="+r.url+"/go", "GOSUMDB=off", "GOTOOLCHAIN=local", "GOFLAGS=-modcacherw", "GOCACHE="+needs(t, "go", "env", "GOCACHE"))
 	w.sh("cd lib; go get example.com/first")
 	managed{
 		check: "go run ./app", breaks: `printf 'package lib\nconst N = 0\n' > lib/lib.go`, uses: `printf 'package lib\nimport _ "example.com/second"\n' > lib/more.go`,

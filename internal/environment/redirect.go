@@ -88,6 +88,9 @@ func (t *Tree) toolVariables(env proc.Env, dependencies *Dependencies) (entries 
 	if dependencies.active == "" && has("poetry.lock") { // or it would leave a virtualenv in its cache for each job
 		entries = append(entries, "POETRY_VIRTUALENVS_IN_PROJECT=true")
 	}
+	if env.Get("CONDA_PREFIX") != "" || has("environment.yml") || has("environment.yaml") { // its list is in the user's home
+		entries = append(entries, "CONDA_REGISTER_ENVS=false")
+	}
 	if slices.ContainsFunc(miseFiles, has) && miseTrusts(t.Files.Root) {
 		trusted := append(filepath.SplitList(env.Get(miseVariable)), filepath.Dir(t.Files.Dir))
 		if !t.ownsParent() {
