@@ -25,7 +25,7 @@ func (m managed) tryJobs(t *testing.T, w *world, r *registry) {
 	w.sh("git add -A; git commit -qm installed --allow-empty; " + m.check)
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Log("the agents printed:\n", w.sh("grep -hv '^--- ' ~/.local/state/sub-agy/jobs/*/stderr.log | tail -n 40"))
+			t.Log("the agents printed:\n", w.sh("grep -hv '^--- ' ~/.local/state/sub-agy/jobs/*/stderr.log | tail -n 40 || true"))
 		}
 	})
 	header := "checks:\n- test -f seen\n- |\n  " + m.check
@@ -194,7 +194,7 @@ func TestAGoWorkspace(t *testing.T) {
 		"lib/lib.go":  "package lib\n\nimport \"example.com/first\"\n\nconst N = first.N\n",
 		"app/main.go": "package main\n\nimport (\n\t\"lib\"\n\t\"os\"\n)\n\nfunc main() { os.Exit(1 - lib.N) }\n",
 	})
-	w.env = append(w.env, "GOPROXY="+r.url+"/go", "GOSUMDB=off", "GOTOOLCHAIN=local", "GOFLAGS=-modcacherw", "GOCACHE="+needs(t, "go", "env", "GOCACHE"))
+	w.env = append(w.env, "GOPROXY="+r.url+"/go", "GOSUMDB=off", "GOTOOLCHAIN=local", "GOFLAGS=-modcacherw")
 	w.sh("cd lib; go get example.com/first")
 	managed{
 		check: "go run ./app", breaks: `printf 'package lib\nconst N = 0\n' > lib/lib.go`, uses: `printf 'package lib\nimport _ "example.com/second"\n' > lib/more.go`,

@@ -59,7 +59,7 @@ var caches = []cache{
 	{name: ".cache/selenium", copy: "*.json", whole: "*/*/*"},
 
 	// Last, since it is large and only saves time.
-	{tool: "go", name: ".cache/go-build", skip: "{*.txt,README,fuzz}"},
+	{tool: "go", name: ".cache/go-build", copy: "*/*-a", skip: "{*.txt,README,fuzz}"},
 }
 
 // isLock also picks out files that are still being written. Neither kind is seeded.
