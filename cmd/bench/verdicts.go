@@ -39,7 +39,7 @@ func (s *subject) bare(check string) float64 {
 }
 
 // useTools puts the user's toolchains on the subject's PATH, after any folders
-// of its own, with a Go cache that is warm from one scenario to the next.
+// of its own, with a small Go cache that stays warm between runs.
 func (s *subject) useTools(own ...string) {
 	path := slices.Concat(own, []string{filepath.Join(s.tool("go", "env", "GOROOT"), "bin")})
 	if _, err := exec.LookPath("rustc"); err == nil { // past rustup, which looks in the home folder
@@ -48,7 +48,7 @@ func (s *subject) useTools(own ...string) {
 	if node, err := exec.LookPath("node"); err == nil {
 		path = append(path, filepath.Dir(node))
 	}
-	s.env = []string{"HOME=" + s.home, "PATH=" + strings.Join(slices.Concat(path, s.path()), ":"), "GOCACHE=" + filepath.Join(s.root, "go-cache"), "GOPROXY=off"}
+	s.env = []string{"HOME=" + s.home, "PATH=" + strings.Join(slices.Concat(path, s.path()), ":"), "GOCACHE=" + filepath.Join(must(os.UserCacheDir()), "sub-agy-bench"), "GOPROXY=off"}
 }
 
 // slowSuite is 60 Go tests that sleep, and jobs that each add a function and its test.
