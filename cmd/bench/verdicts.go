@@ -53,18 +53,17 @@ func (s *subject) useTools(own ...string) {
 
 // slowSuite is 60 Go tests that sleep, and jobs that each add a function and its test.
 func slowSuite(b *bench) {
-	const check = "go test ./..."
 	pause := b.size(100, 2)
 	runs := b.report.verdictRow(fmt.Sprintf("A slow suite (%g s), and a job that adds a test", float64(60*pause)/1000), "runs", goal{under: 1.25})
 	subjects := b.subjects(0, 3, ours, baseline)
 	for _, s := range subjects {
 		s.goProject(numbered(60, fmt.Sprintf("func TestOld%%d(*testing.T) { time.Sleep(%d * time.Millisecond) }\n", pause)))
 	}
-	subjects[0].bare(check + " -run None")
-	bare := subjects[0].bare(check)
+	subjects[0].bare(goTest + " -run None")
+	bare := subjects[0].bare(goTest)
 	inTurn(subjects, min(b.runs, 3), func(s *subject, i int) {
 		if s.who == ours || i == 0 { // the baseline keeps nothing from job to job
-			runs.add(s, s.toPass(s.scripted(addsGoTest(i)), check, "*_test.go")/bare)
+			runs.add(s, s.toPass(s.scripted(addsGoTest(i)), goTest, "*_test.go")/bare)
 		}
 	})
 }

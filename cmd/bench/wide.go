@@ -11,7 +11,8 @@ var wide = []scenario{
 	growing("wide/files", "files in the repository", 11_000, 100, 3, steering),
 	growing("wide/land", "jobs to land", 20, 10, 3, landing),
 	growing("wide/turns", "jobs whose checks take turns", 10, 10, 10, turns),
-	growing("wide/tests", "tests", 50_000, 100, 3, manyTests),
+	growing("wide/passes", "tests that pass", 50_000, 100, 3, manyPasses),
+	growing("wide/failures", "tests that all fail", 50_000, 100, 3, manyFailures),
 	growing("wide/output", "kB of a check's output", 100_000, 500, 3, longOutput),
 }
 

@@ -43,7 +43,8 @@ func steering(t *trial) {
 		t.awaitIdle()
 		t.timeCall("amend ID --check COMMAND --wait", t.n, "amend", done.id, "--check", needsWork(o)+" -a -d src", "--wait")
 		t.timeCall("verify ID", t.n, "verify", done.id)
-		t.timeCall("verify BRANCH", t.n, "verify", "agy/"+done.id, "--check", needsWork(o))
+		t.runGit("branch", o.Name, "agy/"+done.id)
+		t.timeCall("verify BRANCH", t.n, "verify", o.Name, "--check", needsWork(o))
 		t.timeCall("accept ID", 1, "accept", done.id)
 		t.advance()
 		t.timeCall("forecast --check", t.n, "forecast", "--check", done.id)
@@ -82,9 +83,20 @@ func turns(t *trial) {
 	})
 }
 
-// manyTests has a job pass a suite of t.n tests, and another break them all.
-func manyTests(t *trial) {
-	const check = "go test ./..."
+const goTest = "go test ./..."
+
+func manyPasses(t *trial) {
+	t.largeSuite()
+	t.judged("passes", "pass", t.scripted(addsGoTest(0)), goTest)
+}
+
+func manyFailures(t *trial) {
+	t.largeSuite()
+	t.judged("fails", "fail", t.scripted("printf 'package example\\n\\nconst Broken = true\\n' >broken.go"), goTest)
+}
+
+// largeSuite makes a project of t.n tests, all of which one constant can break.
+func (t *trial) largeSuite() {
 	t.subject = t.bench.subject(ours, 0, 3)
 	t.goProject(fmt.Sprintf(`func TestOld(t *testing.T) {
 	for i := range %d {
@@ -97,10 +109,8 @@ func manyTests(t *trial) {
 }
 `, t.n))
 	t.commit(map[string]string{"broken.go": "package example\n\nconst Broken = false\n"})
-	t.bare(check)
-	t.note("The suite by itself", t.bare(check), t.n)
-	t.judged("passes", "pass", t.scripted(addsGoTest(0)), check)
-	t.judged("fails", "fail", t.scripted("printf 'package example\\n\\nconst Broken = true\\n' >broken.go"), check)
+	t.bare(goTest)
+	t.note("The suite by itself", t.bare(goTest), t.n)
 }
 
 // longOutput has a check print t.n kB and pass, and then print as much and fail.
