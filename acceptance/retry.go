@@ -10,11 +10,12 @@ import (
 
 // How often a failure is tried again.
 const (
-	testRetries  = 4  // with two, a one-in-three flake is blamed too often
-	flakeRetries = 12 // for a test that is known to flake
-	steadyRuns   = 8  // passes in a row that show a test to be steady
-	wholeRetries = 3  // of a check whose failed tests all pass by themselves
-	manyFailures = 25 // so many are no flake, and are tried once
+	testRetries  = 4   // with two, a one-in-three flake is blamed too often
+	flakeRetries = 12  // for a test that is known to flake
+	steadyRuns   = 8   // passes in a row that show a test to be steady
+	wholeRetries = 3   // of a check whose failed tests all pass by themselves
+	manyFailures = 25  // so many are no flake, and are tried once
+	mostRetried  = 500 // if so many all fail again, the rest are taken to as well
 )
 
 // tally counts a test's results over several runs.
@@ -121,7 +122,7 @@ func (j *judge) retryTests(ctx context.Context, run checkRun, c *checkEvidence, 
 		}
 	}
 	known, crowded := j.memory.flakes(), j.crowded()
-	tallies, err := j.repeat(ctx, j.workAgain(), []checkRun{run}, keys, func(key runner.Key, t tally) bool {
+	more := func(key runner.Key, t tally) bool {
 		switch {
 		case t.passed > 0:
 			return crowded && !known.has(key) && !t.relapsed && t.passed < steadyRuns
@@ -131,12 +132,18 @@ func (j *judge) retryTests(ctx context.Context, run checkRun, c *checkEvidence, 
 			return t.failed < flakeRetries
 		}
 		return t.failed < testRetries
-	})
+	}
+	tried := keys[:min(len(keys), mostRetried)]
+	tallies, err := j.repeat(ctx, j.workAgain(), []checkRun{run}, tried, more)
+	if err == nil && len(tried) < len(keys) && slices.ContainsFunc(tried, func(key runner.Key) bool { return tallies[key].failed == 0 }) {
+		tried = keys
+		tallies, err = j.repeat(ctx, j.workAgain(), []checkRun{run}, keys, more)
+	}
 	if err != nil {
 		return err
 	}
 	// What could not be tried by itself is tried with the whole check, once.
-	untried := slices.ContainsFunc(fresh, func(f *failure) bool { return tallies[f.Key] == tally{} })
+	untried := slices.ContainsFunc(tried, func(key runner.Key) bool { return tallies[key] == tally{} })
 	for _, f := range fresh {
 		if t := tallies[f.Key]; t.passed >= steadyRuns && !t.relapsed {
 			f.retry = collided

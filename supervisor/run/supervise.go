@@ -75,7 +75,7 @@ func supervise(h handover) error {
 		turn = proc.Inherit(1, queue.TurnPath(h.Home, h.Place))
 	}
 	proc.Supervise(h.Owner)
-	debug.SetMemoryLimit(32 << 20)
+	debug.SetMemoryLimit(28 << 20) // the program's own pages take about 17 MB more
 
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)

@@ -47,17 +47,17 @@ func (e *entry) hash(changeTime bool) uint64 {
 
 // walk calls visit, from several goroutines, on the named paths under dir and
 // on all that is in them, but for the folders of which visit says false. It
-// follows no link, and passes over what is missing or cannot be read.
+// follows no link, and passes over what is missing or cannot be read. visit must not keep the entry.
 func walk(dir string, names []string, visit func(*entry) (enter bool, err error)) error {
 	var group errgroup.Group
 	group.SetLimit(runtime.NumCPU())
 	var list func(name string) error
-	at := func(folder int, path, name string) error {
-		e := entry{name: name}
+	at := func(e *entry, folder int, path, name string) error {
+		e.name = name
 		if unix.Fstatat(folder, path, &e.stat, unix.AT_SYMLINK_NOFOLLOW) != nil || isBytecode(name) {
 			return nil
 		}
-		enter, err := visit(&e)
+		enter, err := visit(e)
 		if err != nil || !enter || !e.isDir() || group.TryGo(func() error { return list(name) }) {
 			return err
 		}
@@ -73,15 +73,16 @@ func walk(dir string, names []string, visit func(*entry) (enter bool, err error)
 		folder := os.NewFile(uintptr(fd), name)
 		defer folder.Close()
 		entries, err := folder.Readdirnames(0)
+		e := new(entry) // one for the folder, since the garbage of one for each file slows the walk
 		for i := 0; err == nil && i < len(entries); i++ {
-			err = at(fd, entries[i], name+"/"+entries[i])
+			err = at(e, fd, entries[i], name+"/"+entries[i])
 		}
 		return err
 	}
 	var err error
 	for _, name := range names {
 		if err == nil && Inside(dir, name) {
-			err = at(unix.AT_FDCWD, filepath.Join(dir, name), name)
+			err = at(new(entry), unix.AT_FDCWD, filepath.Join(dir, name), name)
 		}
 	}
 	return errors.Join(err, group.Wait())
