@@ -30,10 +30,18 @@ var nodeSigns = []struct {
 	file    string
 	manager NodeManager
 }{
-	{"node_modules/.modules.yaml", PNPM}, {"node_modules/.yarn-state.yml", YarnBerry}, {"node_modules/.yarn-integrity", YarnClassic},
+	{"node_modules/.modules.yaml", PNPM},
+	{"node_modules/.yarn-state.yml", YarnBerry},
+	{"node_modules/.yarn-integrity", YarnClassic},
 	{"node_modules/.package-lock.json", NPM},
-	{"pnpm-lock.yaml", PNPM}, {"pnpm-workspace.yaml", PNPM}, {"bun.lock", Bun}, {"bun.lockb", Bun},
-	{".yarnrc.yml", YarnBerry}, {"yarn.lock", YarnClassic}, {"npm-shrinkwrap.json", NPM}, {"package-lock.json", NPM},
+	{"pnpm-lock.yaml", PNPM},
+	{"pnpm-workspace.yaml", PNPM},
+	{"bun.lock", Bun},
+	{"bun.lockb", Bun},
+	{".yarnrc.yml", YarnBerry},
+	{"yarn.lock", YarnClassic},
+	{"npm-shrinkwrap.json", NPM},
+	{"package-lock.json", NPM},
 }
 
 // NodeLocks are the names of the lock files.

@@ -54,9 +54,14 @@ func gradle(files fs.FS, dir string) (Part, bool) {
 // others are the toolchains that have one usual command.
 func others(files fs.FS, dir string) (Part, bool) {
 	for _, known := range []struct{ sign, test string }{
-		{"mix.exs", "mix test"}, {".rspec", "bundle exec rspec"}, {"Rakefile", "bundle exec rake test"},
-		{"phpunit.xml", "vendor/bin/phpunit"}, {"phpunit.xml.dist", "vendor/bin/phpunit"},
-		{"deno.json", "deno test"}, {"build.zig", "zig build test"}, {"Package.swift", "swift test"},
+		{"mix.exs", "mix test"},
+		{".rspec", "bundle exec rspec"},
+		{"Rakefile", "bundle exec rake test"},
+		{"phpunit.xml", "vendor/bin/phpunit"},
+		{"phpunit.xml.dist", "vendor/bin/phpunit"},
+		{"deno.json", "deno test"},
+		{"build.zig", "zig build test"},
+		{"Package.swift", "swift test"},
 	} {
 		if exists(files, path.Join(dir, known.sign)) {
 			return Part{Tests: []string{known.test}}, true
