@@ -21,13 +21,13 @@ type Checker struct {
 	store   *store.Store
 	memory  memory
 
-	stopWarming context.CancelFunc
-	warming     sync.WaitGroup
+	stopBase context.CancelFunc
+	warming  sync.WaitGroup
 }
 
 // NewChecker returns a Checker, which must be closed. ctx bounds what it does in the background.
 func NewChecker(ctx context.Context, project *environment.Project, db *store.Store) *Checker {
-	k := &Checker{project: project, store: db, memory: newMemory(project.State, project.Key), stopWarming: func() {}}
+	k := &Checker{project: project, store: db, memory: newMemory(project.State, project.Key), stopBase: func() {}}
 	k.life, k.end = context.WithCancel(ctx)
 	return k
 }
@@ -42,17 +42,17 @@ func (k *Checker) Close() {
 // base. One that exits sooner would only have to wait for them to be stopped.
 const headStart = 250 * time.Millisecond
 
-// Warm starts what needs only the base, and returns at once. It is called while
+// StartBase starts what needs only the base, and returns at once. It is called while
 // the agent works, so c has no Head and nothing that follows from one. It gives
 // way to every verdict, and whatever goes wrong in it comes up again in Judge.
-func (k *Checker) Warm(c Case) {
+func (k *Checker) StartBase(c Case) {
 	commands := Commands(c.Spec, c.Prefix)
 	if len(commands) == 0 {
 		return
 	}
-	k.stopWarming()
+	k.stopBase()
 	ctx, stop := context.WithCancel(k.life)
-	k.stopWarming = stop
+	k.stopBase = stop
 	due := time.After(headStart)
 	k.warming.Go(func() {
 		base := baseOf(c.Base, c.BaseTrusted)

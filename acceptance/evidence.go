@@ -82,9 +82,9 @@ type failure struct {
 type proofKind int
 
 const (
-	anyProof   proofKind = iota
-	namedProof           // by the tests in the files that it names
-	noProof              // only that the checks reach the changed program
+	anyProof    proofKind = iota
+	namedProof            // by the tests in the files that it names
+	waivedProof           // only that the checks reach the changed program
 )
 
 // proof is what failed without the work, or with its program files broken.
@@ -93,12 +93,12 @@ type proof struct {
 	patterns []string // for namedProof
 	sought   bool     // it is not, once the work has failed anyway
 
-	files  []string       // the job's tests that were applied to the base; for noProof, the files that were broken
+	files  []string       // the job's tests that were applied to the base; for waivedProof, the files that were broken
 	tests  []*runner.Test // that failed
 	check  string         // or else the command that did
 	hollow []*runner.Test // that failed only for a missing name, and assert nothing
 }
 
 func (p proof) found() bool {
-	return len(p.tests) > 0 || p.check != "" || p.sought && p.kind == noProof && len(p.files) == 0
+	return len(p.tests) > 0 || p.check != "" || p.sought && p.kind == waivedProof && len(p.files) == 0
 }

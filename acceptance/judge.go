@@ -30,10 +30,9 @@ type Case struct {
 	Sparse      string            // the git folder whose sparse patterns the checks' tree should have, or ""
 	Changes     []worktree.Change // from Base to Head
 	LeftOut     []string
-	Conflicts   []string        // files that a merge left markers in
-	Report      json.RawMessage // as the agent gave it, if it did
-	Unheeded    bool            // something that was asked after the plan has led to no change yet
-	FirstRound  bool
+	Conflicts   []string               // files that a merge left markers in
+	Report      json.RawMessage        // as the agent gave it, if it did
+	Unheeded    bool                   // something that was asked after the plan has led to no change yet
 	Theirs      func(path string) bool // the change to it may be a person's
 	Earlier     []job.Round            // the job's finished rounds
 
@@ -105,7 +104,7 @@ func (k *Checker) Judge(ctx context.Context, c Case) (job.Judgement, error) {
 }
 
 func (k *Checker) newJudge(c Case, commands []environment.Command) *judge {
-	k.stopWarming()
+	k.stopBase()
 	return &judge{Checker: k, Case: c, repo: k.project.Repo, commands: commands, diff: newDiff(nil), blobs: map[string]string{}, restored: map[int]bool{}}
 }
 

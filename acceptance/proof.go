@@ -18,8 +18,8 @@ func (j *judge) prove(ctx context.Context) error {
 		return nil
 	}
 	j.proof.sought = true
-	if j.Spec.Plan.NoProof {
-		j.proof.kind = noProof
+	if j.Spec.Plan.ProofWaived {
+		j.proof.kind = waivedProof
 		if err := j.reach(ctx); err != nil {
 			return err
 		}

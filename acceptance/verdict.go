@@ -18,15 +18,10 @@ func decide(e evidence) job.Judgement {
 	v.proof(e)
 	admitsFailure, blocked := v.admissions(e)
 
-	switch {
-	case v.has(func(p job.Problem) bool { return p.Kind.Fails() }):
-		v.Verdict, v.Repairable = job.Fail, !blocked && v.has(func(p job.Problem) bool { return p.Kind.Fails() && !p.ForUser })
-	case admitsFailure && len(v.Checks) == 0:
+	if v.Verdict = job.VerdictOf(v.Problems); v.Verdict == job.Fail {
+		v.Repairable = !blocked && v.has(func(p job.Problem) bool { return p.Kind.Fails() && !p.ForUser })
+	} else if admitsFailure && len(v.Checks) == 0 {
 		v.Verdict, v.Repairable = job.Fail, !blocked
-	case len(v.Problems) > 0:
-		v.Verdict = job.Unverified
-	default:
-		v.Verdict = job.Pass
 	}
 	return v.Judgement
 }
@@ -175,7 +170,7 @@ func (v *verdict) proof(e evidence) {
 	}
 	why := "no check or test fails without the change"
 	switch {
-	case p.kind == noProof:
+	case p.kind == waivedProof:
 		v.find(job.Unproven, "no check notices when these are broken: %s", job.Few(p.files)).Hint = "Add a check that loads them, with `sub-agy amend --check`."
 		return
 	case len(p.hollow) > 0:
@@ -197,9 +192,9 @@ func (p proof) clause() string {
 	switch {
 	case !p.found():
 		return ""
-	case p.kind == noProof && len(p.files) == 0:
+	case p.kind == waivedProof && len(p.files) == 0:
 		return "no program file changed"
-	case p.kind == noProof:
+	case p.kind == waivedProof:
 		return quoted(p.check) + " fails when the changed program files are broken"
 	case len(p.tests) == 1:
 		return "this one fails without the change: " + few(p.tests)

@@ -81,9 +81,9 @@ func TestDecide(t *testing.T) {
 		"proven":                    {nil, "pass"},
 		"no proof":                  {[]change{unproven}, "unverified unproven"},
 		"no proof that was named":   {[]change{kind(namedProof, "a_test.go")}, "fail no_proof repair"},
-		"docs alone":                {[]change{kind(noProof)}, "pass"},
-		"a refactor that is unseen": {[]change{kind(noProof, "a.py")}, "unverified unproven"},
-		"a refactor that is seen":   {[]change{kind(noProof, "a.py"), func(e *evidence) { e.proof.check = "suite" }}, "pass"},
+		"docs alone":                {[]change{kind(waivedProof)}, "pass"},
+		"a refactor that is unseen": {[]change{kind(waivedProof, "a.py")}, "unverified unproven"},
+		"a refactor that is seen":   {[]change{kind(waivedProof, "a.py"), func(e *evidence) { e.proof.check = "suite" }}, "pass"},
 		"no checks":                 {[]change{func(e *evidence) { e.checks, e.proof = nil, proof{} }}, "unverified no_checks"},
 
 		"a dependency that does not exist": {[]change{setupSays("No matching distribution found")}, "fail check_failed repair"},

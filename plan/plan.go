@@ -104,7 +104,7 @@ func set(p *job.Plan, f field) error {
 	case "scope":
 		p.Scope, err = values, vetPatterns(f, items)
 	case "proof":
-		if p.NoProof = slices.ContainsFunc(values, isNone); !p.NoProof {
+		if p.ProofWaived = slices.ContainsFunc(values, isNone); !p.ProofWaived {
 			p.Proof, err = values, vetPatterns(f, items)
 		} else if len(values) > 1 {
 			return f.head.errorf("proof has both none and patterns").

@@ -49,8 +49,8 @@ timeout: 1d2h`))
 
 func TestKeysForProofOrderAndMoreAgents(t *testing.T) {
 	for header, want := range map[string]job.Plan{
-		"proof: NONE":                               {NoProof: true},
-		"proof:\n- none # a refactor":               {NoProof: true},
+		"proof: NONE":                               {ProofWaived: true},
+		"proof:\n- none # a refactor":               {ProofWaived: true},
 		"proof: ./none":                             {Proof: []string{"./none"}},
 		"changes-tests: a_test.go, *.spec.ts":       {ChangesTests: []string{"a_test.go", "*.spec.ts"}},
 		"depends_on: []":                            {},

@@ -162,7 +162,7 @@ func compareSpecs(old, next *job.Spec) job.Amendment {
 		{"title", a.Title == b.Title, false},
 		{"scope", slices.Equal(a.Scope, b.Scope), false},
 		{"checks", slices.Equal(a.Checks, b.Checks), false},
-		{"proof", slices.Equal(a.Proof, b.Proof) && a.NoProof == b.NoProof, false},
+		{"proof", slices.Equal(a.Proof, b.Proof) && a.ProofWaived == b.ProofWaived, false},
 		{"changes_tests", slices.Equal(a.ChangesTests, b.ChangesTests), false},
 		{"reviewer", old.Reviewer == next.Reviewer, false},
 		{config.RepoFile, slices.Equal(old.RepoChecks, next.RepoChecks) && slices.Equal(old.Setup, next.Setup), false},

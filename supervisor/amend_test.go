@@ -19,7 +19,7 @@ func TestOnlyANewTaskNeedsTheAgent(t *testing.T) {
 		{func(s *job.Spec) { s.Plan.Acceptance = []string{"It is quick"} }, "acceptance", true},
 		{func(s *job.Spec) { s.Plan.Constraints = []string{"No new module"} }, "constraints", true},
 		{func(s *job.Spec) { s.Plan.Scope, s.Plan.Checks = []string{"src"}, []string{"make"} }, "scope checks", false},
-		{func(s *job.Spec) { s.Plan.NoProof = true }, "proof", false},
+		{func(s *job.Spec) { s.Plan.ProofWaived = true }, "proof", false},
 		{func(s *job.Spec) { s.Plan.ChangesTests = []string{"a_test.go"} }, "changes_tests", false},
 		{func(s *job.Spec) { s.Setup = []string{"make deps"} }, ".subagy.toml", false},
 	} {

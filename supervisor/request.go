@@ -47,7 +47,7 @@ type Proof struct {
 
 func (p Proof) apply(plan *job.Plan) {
 	if p.None || len(p.Patterns) > 0 {
-		plan.NoProof, plan.Proof = p.None, p.Patterns
+		plan.ProofWaived, plan.Proof = p.None, p.Patterns
 	}
 }
 

@@ -21,7 +21,7 @@ type Plan struct {
 	After       []string `json:"after"`
 	Body        string   `json:"body"`
 
-	NoProof      bool     `json:"no_proof,omitempty"`      // `proof: none`: the task changes no behaviour
+	ProofWaived  bool     `json:"no_proof,omitempty"`      // `proof: none`: the task changes no behaviour
 	ChangesTests []string `json:"changes_tests,omitempty"` // existing tests that it is meant to rewrite or remove
 
 	// ID and DependsOn are how other tools' plans name each other. A name in

@@ -21,6 +21,8 @@ const (
 	counterBits = 18
 )
 
+const markVariable = "SUB_AGY_MARK="
+
 var ownToken, commands atomic.Uint64
 
 // NewToken returns a random name for a supervisor or a lock.
@@ -40,7 +42,9 @@ func Supervise(token string) {
 // EndLeftovers ends every process that the supervisor with this token started.
 func EndLeftovers(token string) {
 	if n, err := strconv.ParseUint(token, 16, tokenBits); err == nil {
-		end(func(m mark) bool { return uint64(m)>>counterBits == n }, leftoverGrace)
+		match := func(m mark) bool { return uint64(m)>>counterBits == n }
+		endStranded(match)
+		end(match, leftoverGrace)
 	}
 }
 

@@ -19,7 +19,6 @@ import (
 // On macOS a mark is an environment variable. The kernel withholds the
 // environment of Apple's own programs, so each command is also recorded by its
 // id and start time, and its descendants are found by session and ancestry.
-const markVariable = "SUB_AGY_MARK="
 
 // known holds the marked processes that this one has started or seen.
 var known = struct {
@@ -134,3 +133,6 @@ func markOf(pid int) mark {
 	n, _ := strconv.ParseUint(string(digits), 10, 64)
 	return mark(n)
 }
+
+// endStranded has nothing to do, since no command starts stopped.
+func endStranded(func(mark) bool) {}

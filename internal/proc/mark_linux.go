@@ -1,10 +1,12 @@
 package proc
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -21,7 +23,7 @@ func startMarked(command func() *exec.Cmd, m mark, rules *Rules) (cmd *exec.Cmd,
 	children.RLock()
 	defer children.RUnlock()
 	err = confined(rules, func() error {
-		if cmd = command(); !cannotTrace.Load() && startStopped(cmd) {
+		if cmd = command(); !cannotTrace.Load() && startStopped(cmd, m) {
 			setMark(cmd.Process.Pid, m)
 			_ = unix.PtraceDetach(cmd.Process.Pid) // fails only if it has been killed
 			return nil
@@ -46,8 +48,9 @@ var cannotTrace atomic.Bool
 
 // startStopped starts cmd traced, so that it stops before its first
 // instruction, and reports whether it did. The caller is locked to its thread.
-func startStopped(cmd *exec.Cmd) bool {
+func startStopped(cmd *exec.Cmd, m mark) bool {
 	cmd.SysProcAttr.Ptrace = true
+	cmd.Env = append(cmd.Env, markVariable+strconv.FormatUint(uint64(m), 10)) // for endStranded
 	if cmd.Start() != nil {
 		return false
 	}
@@ -59,6 +62,25 @@ func startStopped(cmd *exec.Cmd) bool {
 		_ = cmd.Wait() // a seccomp filter killed it for asking to be traced
 	}
 	return info.Code == trapped
+}
+
+// endStranded kills the commands whose starter died in mid-fork. Such a one is
+// traced by whoever adopted it, and so stays stopped, with only a variable for a mark.
+func endStranded(match func(mark) bool) {
+	for _, pid := range otherPids() {
+		folder := "/proc/" + strconv.Itoa(pid)
+		if status, err := os.ReadFile(folder + "/status"); err != nil || bytes.Contains(status, []byte("\nTracerPid:\t0\n")) {
+			continue
+		}
+		env, _ := os.ReadFile(folder + "/environ")
+		for entry := range strings.SplitSeq(string(env), "\x00") {
+			digits, found := strings.CutPrefix(entry, markVariable)
+			if m, _ := strconv.ParseUint(digits, 10, 64); found && match(mark(m)) {
+				setMark(pid, mark(m))
+				signalAndWait(mark(m).is, syscall.SIGKILL, time.Second)
+			}
+		}
+	}
 }
 
 // setMark fails under a lowered hard limit, which leaves the process group and

@@ -111,7 +111,7 @@ func (p *page) plan(plan job.Plan, repoChecks []string) {
 	p.list(dim.of("Checks"), plan.Checks)
 	p.list(dim.of("The repository's checks"), repoChecks)
 	p.list(dim.of("Proof"), plan.Proof)
-	if plan.NoProof {
+	if plan.ProofWaived {
 		p.field("Proof", "none")
 	}
 	p.list(dim.of("Changes tests"), plan.ChangesTests)

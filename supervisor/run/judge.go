@@ -78,7 +78,7 @@ func (r *runner) newCase(tree *environment.Tree) acceptance.Case {
 	base := r.job.Work.Base
 	return acceptance.Case{
 		Spec: r.spec, Prefix: r.job.Prefix(), Base: base, BaseTrusted: workspace.Untouched(r.job, r.spec, base), Sparse: tree.Files.SparseFrom(),
-		FirstRound: len(r.past) == 0, Earlier: r.past, Logs: r.logsFolder(), Progress: checkEvents{r},
+		Earlier: r.past, Logs: r.logsFolder(), Progress: checkEvents{r},
 	}
 }
 

@@ -29,7 +29,7 @@ func (w *workerEvents) Started(s *agent.Session) {
 	if s.Request.ReadOnly {
 		return
 	}
-	w.checkerFor(w.ctx, w.tree).Warm(w.newCase(w.tree))
+	w.checkerFor(w.ctx, w.tree).StartBase(w.newCase(w.tree))
 
 	w.stopRefresh()
 	ctx, stop := context.WithCancel(w.ctx)
