@@ -51,11 +51,11 @@ sleep 0.05
 // The store's own triggers keep the order of its changes, so the queue is
 // checked without trusting the order of its tickets.
 const stressAudit = `
-CREATE TABLE audit (id TEXT, owner TEXT, waits BOOL, holds BOOL);
+CREATE TABLE audit (id TEXT, owner TEXT, state TEXT, waits BOOL, holds BOOL);
 CREATE TRIGGER audit_new AFTER INSERT ON jobs BEGIN ` + auditRow + ` END;
 CREATE TRIGGER audit_change AFTER UPDATE OF state, place, ticket ON jobs BEGIN ` + auditRow + ` END`
 
-const auditRow = `INSERT INTO audit VALUES (new.id, new.owner,
+const auditRow = `INSERT INTO audit VALUES (new.id, new.owner, new.state,
 	new.state = 'queued' AND new.ticket > 0, new.state = 'running' AND new.place != '');`
 
 // stressFlags are given to the jobs in turn. One turn of an agent makes one edit, so a check that wants two escalates.

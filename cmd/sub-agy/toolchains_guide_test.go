@@ -26,8 +26,10 @@ func (w *world) follow(examples []example, file, plan, script string) {
 }
 
 func smallModule(t *testing.T) *world {
-	w := newWorld(t).project(map[string]string{"go.mod": "module m\n\ngo 1.21\n", "text/text.go": "package text\n",
-		"text/text_test.go": "package text\n\nimport \"testing\"\n\nfunc TestOld(t *testing.T) {}\n"})
+	w := newWorld(t).project(map[string]string{
+		"go.mod": "module m\n\ngo 1.21\n", "text/text.go": "package text\n",
+		"text/text_test.go": "package text\n\nimport \"testing\"\n\nfunc TestOld(t *testing.T) {}\n",
+	})
 	w.env = append(w.env, "GOCACHE="+needs(t, "go", "env", "GOCACHE"), "GOPROXY=off", "GOTOOLCHAIN=local")
 	return w
 }

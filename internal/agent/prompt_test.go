@@ -19,7 +19,9 @@ func TestPrompts(t *testing.T) {
 	}
 	failed := &job.Judgement{
 		Problems: []job.Problem{
-			{Kind: job.CheckFailed, Detail: "go test ./... exited 1"}, {Kind: job.OutOfScope, Detail: "go.mod"}, {Kind: job.NoChecks},
+			{Kind: job.CheckFailed, Detail: "go test ./... exited 1"},
+			{Kind: job.OutOfScope, Detail: "go.mod"},
+			{Kind: job.NoChecks},
 			{Kind: job.OutOfScope, Detail: "a person's notes.txt", ForUser: true},
 		},
 		Tests: &job.Tests{OldFailures: []string{"TestOld"}, Failures: []job.TestFailure{{Name: "TestParse", File: "parse_test.go", Line: 7, Message: "got a, want A"}}},

@@ -15,8 +15,11 @@ func (p *page) agentStats(agents []reply.AgentStats) {
 	}
 	p.heading("Jobs that passed")
 	cols := []column{
-		{title: "AGENT", flex: true}, {title: "JOBS", right: true, spare: 1}, {title: "AT ONCE", right: true},
-		{title: "IN THE END", right: true}, {title: "TOKENS EACH", right: true, spare: 2},
+		{title: "AGENT", flex: true},
+		{title: "JOBS", right: true, spare: 1},
+		{title: "AT ONCE", right: true},
+		{title: "IN THE END", right: true},
+		{title: "TOKENS EACH", right: true, spare: 2},
 	}
 	newTable(p, cols, agents, func(a reply.AgentStats, row []span) []span {
 		tokens := "-"
@@ -35,8 +38,13 @@ func (p *page) candidates(all []reply.Candidate) {
 	}
 	p.heading("Candidates")
 	cols := []column{
-		{title: "#"}, {title: "ID"}, {title: "STATE"}, {title: "AGENT", flex: true},
-		{title: "REPAIRS", right: true, spare: 2}, {title: "LINES", right: true, spare: 1}, {title: "TOKENS", right: true, spare: 3},
+		{title: "#"},
+		{title: "ID"},
+		{title: "STATE"},
+		{title: "AGENT", flex: true},
+		{title: "REPAIRS", right: true, spare: 2},
+		{title: "LINES", right: true, spare: 1},
+		{title: "TOKENS", right: true, spare: 3},
 	}
 	newTable(p, cols, all, func(c reply.Candidate, row []span) []span {
 		tokens := ""
