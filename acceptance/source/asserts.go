@@ -1,8 +1,10 @@
 package source
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Asserts reports whether a test, found as by [FindTest], can fail on what the
@@ -16,12 +18,18 @@ func Asserts(file File, name string, line int) bool {
 }
 
 // LinesAssert reports whether any of the given lines of a test file holds an
-// assertion, or is a row of data for one. A file in another language is taken to.
+// assertion, or is a row of data for one. In another language, any word or sign of one counts.
 func LinesAssert(file File, added []int) bool {
+	isAdded := lineSet(added)
 	if file.language() == unknown {
-		return true
+		for i, line := range strings.Split(file.Text, "\n") {
+			if isAdded[i+1] && signOfAssertion().MatchString(line) {
+				return true
+			}
+		}
+		return false
 	}
-	t, isAdded := scan(file), lineSet(added)
+	t := scan(file)
 	a, tests := newAssertions(file, t), declared(file, t)
 	for _, test := range tests {
 		if isAdded[test.First] && isAdded[test.Last] && a.inTest(test) {
@@ -39,6 +47,11 @@ func LinesAssert(file File, added []int) bool {
 	}
 	return false
 }
+
+var signOfAssertion = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)assert|expect|should|must|check|verif|require|refute|equal|match|fail|throw|raise|` +
+		`\b(eq|ok|is|like|test|grep|diff|cmp|exit|die)\b|[=!]=|\|\||\[ |^\s*[!"'\d({|]`)
+})
 
 func lineSet(lines []int) map[int]bool {
 	set := make(map[int]bool, len(lines))

@@ -59,7 +59,8 @@ func (t *Tree) cargoVariables(env proc.Env) (entries []string) {
 			}
 			fsutil.ReadTOML(filepath.Join(folder, name), &settings)
 			for _, dir := range []string{settings.Build.Target, settings.Build.Build} {
-				shared = shared || dir != "" && !(proc.Within(folder, root) && filepath.IsLocal(dir) && !strings.Contains(dir, "{"))
+				inTree := proc.Within(folder, root) && filepath.IsLocal(dir) && !strings.Contains(dir, "{")
+				shared = shared || dir != "" && !inTree
 			}
 		}
 	}

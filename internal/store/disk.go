@@ -35,7 +35,7 @@ func (h Home) FreeReserve() bool { return os.Remove(h.reserve()) == nil }
 func (h Home) claimHost() error {
 	var disk unix.Statfs_t
 	if unix.Statfs(string(h), &disk) != nil || !isRemote(&disk) {
-		return nil
+		return nil //nolint:nilerr // opening the database reports a folder that cannot be used
 	}
 	ours, _ := os.Hostname()
 	return claim(h.join("host"), ours)

@@ -55,7 +55,7 @@ func walk(dir string, names []string, visit func(*entry) (enter bool, err error)
 	at := func(e *entry, folder int, path, name string) error {
 		e.name = name
 		if unix.Fstatat(folder, path, &e.stat, unix.AT_SYMLINK_NOFOLLOW) != nil || isBytecode(name) {
-			return nil
+			return nil //nolint:nilerr // it has gone, or cannot be read
 		}
 		enter, err := visit(e)
 		if err != nil || !enter || !e.isDir() || group.TryGo(func() error { return list(name) }) {
