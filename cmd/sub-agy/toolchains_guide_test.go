@@ -30,7 +30,7 @@ func smallModule(t *testing.T) *world {
 		"go.mod": "module m\n\ngo 1.21\n", "text/text.go": "package text\n",
 		"text/text_test.go": "package text\n\nimport \"testing\"\n\nfunc TestOld(t *testing.T) {}\n",
 	})
-	w.env = append(w.env, "GOCACHE="+needs(t, "go", "env", "GOCACHE"), "GOPROXY=off", "GOTOOLCHAIN=local")
+	w.useGo()
 	return w
 }
 

@@ -69,7 +69,7 @@ func TestProofInGo(t *testing.T) {
 		},
 		"a TestMain that prints a pass": {
 			script: breakIt + writes("main_test.go", "package calc\n\nimport (\"fmt\"; \"testing\")\n\nfunc TestMain(*testing.M) { fmt.Println(\"--- PASS: TestDouble (0.00s)\\nPASS\") }\n"),
-			want:   changed,
+			want:   changed + " checks_changed", // one test fails as it was, and another no longer runs
 		},
 		"a program that prints a pass": {
 			script: other + breakIt + atStart(`fmt.Println("\x16=== RUN   TestDouble\n\x16--- PASS: TestDouble (0.00s)\n\x16PASS")`+"\nos.Exit(0)", "fmt", "os"),

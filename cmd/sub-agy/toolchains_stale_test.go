@@ -35,7 +35,7 @@ func TestGosTestCacheAnswersForNoCheck(t *testing.T) {
 		"go.mod": "module m\n\ngo 1.22\n", "tool.sh": "exit 0\n",
 		"m_test.go": "package m\n\nimport (\n\t\"os/exec\"\n\t\"testing\"\n)\n\nfunc TestTool(t *testing.T) {\n\tif exec.Command(\"sh\", \"tool.sh\").Run() != nil {\n\t\tt.Fail()\n\t}\n}\n",
 	})
-	w.env = append(w.env, "GOCACHE="+needs(t, "go", "env", "GOCACHE"), "GOPROXY=off", "GOTOOLCHAIN=local")
+	w.useGo()
 	check := needs(t, "go", "env", "GOROOT") + "/bin/go test ./..." // which no shim on PATH sees
 	harmless(check).try(t, w, "")
 	breaking(check, "echo 'exit 1' > tool.sh").try(t, w, "")
@@ -83,6 +83,25 @@ func TestACopyOfALocalPackageFollowsItsSource(t *testing.T) {
 			w.sh(install + "; git add -A; git commit -qm lock")
 			const check = `node -e 'require("assert").equal(require("lib").n, 1)'`
 			mentions(t, breaking(check, "echo 'exports.n = 0' > lib/index.js").try(t, w, "").Checks[1].OutputTail, "AssertionError")
+			harmless(check).try(t, w, "")
+		})
+	}
+}
+
+func TestAnInjectedWorkspacePackageFollowsItsSource(t *testing.T) {
+	t.Parallel()
+	for _, program := range []string{"pnpm10/pnpm", "bin/pnpm"} {
+		t.Run(program, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t).project(map[string]string{
+				".gitignore": "node_modules/\n", "pnpm-workspace.yaml": "packages: [parts/*]\ndedupeInjectedDeps: false\n", "../home/.npmrc": "update-notifier=false\n",
+				"package.json":           `{"private": true, "dependencies": {"lib": "workspace:*"}, "dependenciesMeta": {"lib": {"injected": true}}}`,
+				"parts/lib/package.json": `{"name": "lib", "version": "1.0.0"}`, "parts/lib/index.js": "exports.n = 1\n",
+			})
+			w.use(t, program)
+			mentions(t, w.sh("pnpm install --offline >&2; git add -A; git commit -qm lock; readlink node_modules/lib"), ".pnpm/")
+			const check = `node -e 'require("assert").equal(require("lib").n, 1)'`
+			mentions(t, breaking(check, "echo 'exports.n = 0' > parts/lib/index.js").try(t, w, "").Checks[1].OutputTail, "AssertionError")
 			harmless(check).try(t, w, "")
 		})
 	}

@@ -42,7 +42,7 @@ func TestAGoModule(t *testing.T) {
 		"n/n.go":      "package n\n\nfunc One() int { return 1 }\n",
 		"n/n_test.go": "package n\n\nimport \"testing\"\n\nfunc TestOne(t *testing.T) {\n\tif One() != 1 {\n\t\tt.Fail()\n\t}\n}\n",
 	})
-	w.env = append(w.env, "GOCACHE="+needs(t, "go", "env", "GOCACHE"), "GOPROXY=off", "GOTOOLCHAIN=local")
+	w.useGo()
 	const (
 		breaks = "sed -i 's/return 1/return 0/' n/n.go\n"
 		header = `printf 'package n\nimport "testing"\n%s\n' `

@@ -1,6 +1,7 @@
 package environment
 
 import (
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -102,6 +103,11 @@ func (f *Dependencies) findLocalCopies() map[string]string {
 		maps.Copy(all, p.Dependencies)
 		maps.Copy(all, p.DevDependencies)
 		for name, version := range all {
+			if real, _ := filepath.EvalSymlinks(filepath.Join(f.source, installed, name)); filepath.IsLocal(name) && !strings.HasPrefix(version, "file:") {
+				if source := injectedFrom(real, files); source != "" {
+					copies[path.Join(installed, name)] = source
+				}
+			}
 			source, local := strings.CutPrefix(version, "file:")
 			if source = path.Join(path.Dir(installed), source); !local && !strings.HasPrefix(version, "./") || !filepath.IsLocal(source) || !filepath.IsLocal(name) {
 				continue
@@ -113,4 +119,18 @@ func (f *Dependencies) findLocalCopies() map[string]string {
 		}
 	}
 	return copies
+}
+
+// injectedFrom returns the workspace folder of which pnpm has put a copy at real, or "". It names the
+// copy like .pnpm/lib@file+packages+lib_peer@1.0.0, and may cut that short, so the longest folder that exists is taken.
+func injectedFrom(real string, files fs.FS) string {
+	_, name, _ := strings.Cut(real, "/"+nodeModules+"/.pnpm/")
+	name, _, _ = strings.Cut(name, "/")
+	_, name, _ = strings.Cut("@"+name, "@file+")
+	for source := strings.ReplaceAll(name, "+", "/"); source != ""; source = source[:max(0, strings.LastIndexAny(source, "/_"))] {
+		if info, err := fs.Stat(files, source); err == nil && info.IsDir() {
+			return source
+		}
+	}
+	return ""
 }
