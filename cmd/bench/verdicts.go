@@ -15,8 +15,8 @@ import (
 var verdicts = []scenario{
 	{"verdict/suite", slowSuite},
 	{"verdict/cargo", slowDependency},
-	{"verdict/replay", replay},
 	{"verdict/modules", keptModules},
+	{"verdict/replay", replay},
 }
 
 // toPass has an agent carry out an order with proof, and is the time from its exit to a pass.
