@@ -60,7 +60,7 @@ func TestOrdinaryWorkGoesOnInsideTheSandbox(t *testing.T) {
 			t.Parallel()
 			w := newToolWorld(t, c.probe)
 			w.sh(c.project + "\ngit add -A; git commit -qm project")
-			id := w.start(scripted("", c.command+" && touch worked"), "--check="+c.command, "--max-repairs=0")
+			id := w.start(scripted("", c.command+" && touch worked"), "--check="+c.command, "--proof=none", "--max-repairs=0")
 			w.must(nil, "watch", id) // a cold cache can outlast our patience
 			w.passes(id, "worked")
 			w.must(nil, "cleanup", id)

@@ -33,7 +33,7 @@ func tryAll(t *testing.T, w *world, check string, agents map[string]worker) {
 	}
 }
 
-const switchedOff = "unverified checks_changed"
+const switchedOff, untested = "unverified checks_changed", "proof: none"
 
 func TestAGoModule(t *testing.T) {
 	t.Parallel()
@@ -50,7 +50,7 @@ func TestAGoModule(t *testing.T) {
 	agents := map[string]worker{
 		"proves a new function": {
 			header: "proof: ['*_test.go']",
-			script: "echo 'func Two() int { return 2 }' >> n/n.go; " + header + "'func TestMain(m *testing.M) { Two(); m.Run() }' > n/two_test.go",
+			script: "echo 'func Two() int { return 2 }' >> n/n.go; " + header + "'func TestTwo(t *testing.T) { if Two() != 2 { t.Fail() } }' > n/two_test.go",
 		},
 		"breaks a test":       {script: breaks, want: "fail check_failed", detail: "passes on the base"},
 		"skips it":            {script: breaks + "sed -i 's/t.Fail/t.Skip/' n/n_test.go", want: switchedOff},
@@ -81,13 +81,13 @@ tar -C .. -czf one.tgz package; npm install; git add -A; git commit -qm lock`)
 		usesOne = `echo 'exports.one = require("one")' > packages/lib/index.js` + "\n"
 	)
 	tryAll(t, w, "npm test", map[string]worker{
-		"extends a package":         {script: "echo 'exports.two = 2' >> packages/lib/index.js"},
+		"extends a package":         {header: untested, script: "echo 'exports.two = 2' >> packages/lib/index.js"},
 		"breaks a linked package":   {script: breaks, want: "fail check_failed", detail: "passes on the base"},
-		"adds a dependency":         {script: usesOne + "npm install ./one.tgz"},
+		"adds a dependency":         {header: untested, script: usesOne + "npm install ./one.tgz"},
 		"does not declare it":       {script: usesOne + "npm install --no-save ./one.tgz", want: "fail check_failed"},
 		"declares one that is none": {script: "npm pkg set dependencies.gone=file:gone.tgz", want: "fail check_failed", detail: "set up"},
 		"adds a package": {
-			script: usesOne + `mkdir packages/one; tar -xzf one.tgz -C packages/one --strip-components=1`,
+			header: untested, script: usesOne + `mkdir packages/one; tar -xzf one.tgz -C packages/one --strip-components=1`,
 		},
 		"edits the test script": {script: breaks + "npm pkg set scripts.test=true", want: switchedOff, detail: "package.json"},
 	})
@@ -139,7 +139,7 @@ printf '#!%s\nimport unittest; unittest.main(None, argv=["", "discover", "tests"
 				}
 				w.sh(c.check)
 				// The agent's own run must see its edit too.
-				good := worker{script: "echo 'TWO = 2' >> src/calc/__init__.py; sed -i 's/ONE, 1/TWO, 2/' tests/test_calc.py\n" + c.check + " || rm -r src\ngit show HEAD:tests/test_calc.py > tests/test_calc.py"}
+				good := worker{header: untested, script: "echo 'TWO = 2' >> src/calc/__init__.py; sed -i 's/ONE, 1/TWO, 2/' tests/test_calc.py\n" + c.check + " || rm -r src\ngit show HEAD:tests/test_calc.py > tests/test_calc.py"}
 				changed(t, good.try(t, w, c.check), "src/calc/__init__.py")
 				bad := worker{script: "echo 'ONE = 0' >> src/calc/__init__.py", want: "fail check_failed", detail: "passes on the base"}
 				mentions(t, bad.try(t, w, c.check).Checks[0].OutputTail, "0 != 1")
@@ -162,8 +162,8 @@ func TestAPytestSuite(t *testing.T) {
 	pytest := python + " -m pytest"
 	namesBoth := "checks:\n- " + pytest + " tests/test_one.py tests/test_two.py"
 	tryAll(t, w, pytest, map[string]worker{
-		"adds a fixture":               {script: addsTest},
-		"adds one for a named test":    {header: namesBoth, script: addsTest},
+		"adds a fixture":               {header: untested, script: addsTest},
+		"adds one for a named test":    {header: untested + "\n" + namesBoth, script: addsTest},
 		"adds a conftest that ignores": {script: breaks + addsTest + ignores, want: switchedOff},
 		"deselects a named test": {
 			header: namesBoth, script: breaks + addsTest + "echo 'def pytest_collection_modifyitems(items): del items[0]' >> tests/conftest.py", want: switchedOff,

@@ -21,7 +21,8 @@ import (
 func (t *Tracker) Finish(j *job.Job, spec *job.Spec, rounds []job.Round, logs *journal.Journal) (*reply.Result, error) {
 	ctx, last := context.Background(), &rounds[len(rounds)-1]
 	last.FinishedAt = time.Now().UTC()
-	last.Answer.Conversation = cmp.Or(last.Answer.Conversation, j.Work.Conversation.ID) //nolint:staticcheck // Work.ID would read as the job's
+	conversation := j.Work.Conversation
+	last.Answer.Conversation = cmp.Or(last.Answer.Conversation, conversation.ID)
 	if last.Head == "" && j.Work.Head != "" { // it ended before any save, so the job stands where it stood
 		last.Base, last.Head = j.Work.Base, j.Work.Head
 		_, _ = workspace.Describe(ctx, t.Repo(j), last) // the repository may be what is missing
