@@ -99,7 +99,7 @@ func (m manager) world(t *testing.T) *world {
 	path := fmt.Sprintf("PATH=%s:%s/bin:%s", filepath.Join(tools, m.folder), tools, os.Getenv("PATH"))
 	w := newToolWorld(t, path+"; python3 --version; "+m.probe)
 	w.env = append(w.env, path)
-	if m.folder == "yarn1" { // or root's cache is the machine's
+	if strings.Contains(m.install, "yarn") { // or root's cache is the machine's
 		w.env = append(w.env, "XDG_CACHE_HOME="+filepath.Join(w.dir, "home/.cache"))
 	}
 	w.servePrivately()
