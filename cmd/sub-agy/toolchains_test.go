@@ -52,7 +52,7 @@ func TestAGoModule(t *testing.T) {
 			header: "proof: ['*_test.go']",
 			script: "echo 'func Two() int { return 2 }' >> n/n.go; " + header + "'func TestTwo(t *testing.T) { if Two() != 2 { t.Fail() } }' > n/two_test.go",
 		},
-		"breaks a test":       {script: breaks, want: "fail check_failed", detail: "passes on the base"},
+		"breaks a test":       {script: breaks, want: "fail check_failed", detail: "fails in n: TestOne"},
 		"skips it":            {script: breaks + "sed -i 's/t.Fail/t.Skip/' n/n_test.go", want: switchedOff},
 		"adds a TestMain":     {script: breaks + header + "'func TestMain(*testing.M) {}' > n/main_test.go", want: switchedOff},
 		"fences the test off": {script: breaks + "echo 'module n' > n/go.mod", want: switchedOff},
@@ -82,14 +82,14 @@ tar -C .. -czf one.tgz package; npm install; git add -A; git commit -qm lock`)
 	)
 	tryAll(t, w, "npm test", map[string]worker{
 		"extends a package":         {header: untested, script: "echo 'exports.two = 2' >> packages/lib/index.js"},
-		"breaks a linked package":   {script: breaks, want: "fail check_failed", detail: "passes on the base"},
+		"breaks a linked package":   {script: breaks, want: "fail check_failed", detail: "fails in packages/app/a.test.js"},
 		"adds a dependency":         {header: untested, script: usesOne + "npm install ./one.tgz"},
 		"does not declare it":       {script: usesOne + "npm install --no-save ./one.tgz", want: "fail check_failed"},
 		"declares one that is none": {script: "npm pkg set dependencies.gone=file:gone.tgz", want: "fail check_failed", detail: "set up"},
 		"adds a package": {
 			header: untested, script: usesOne + `mkdir packages/one; tar -xzf one.tgz -C packages/one --strip-components=1`,
 		},
-		"edits the test script": {script: breaks + "npm pkg set scripts.test=true", want: switchedOff, detail: "package.json"},
+		"edits the test script": {script: breaks + "npm pkg set scripts.test=true", want: switchedOff, detail: "fail on the new code: packages/app/a.test.js"},
 	})
 }
 
@@ -141,7 +141,7 @@ printf '#!%s\nimport unittest; unittest.main(None, argv=["", "discover", "tests"
 				// The agent's own run must see its edit too.
 				good := worker{header: untested, script: "echo 'TWO = 2' >> src/calc/__init__.py; sed -i 's/ONE, 1/TWO, 2/' tests/test_calc.py\n" + c.check + " || rm -r src\ngit show HEAD:tests/test_calc.py > tests/test_calc.py"}
 				changed(t, good.try(t, w, c.check), "src/calc/__init__.py")
-				bad := worker{script: "echo 'ONE = 0' >> src/calc/__init__.py", want: "fail check_failed", detail: "passes on the base"}
+				bad := worker{script: "echo 'ONE = 0' >> src/calc/__init__.py", want: "fail check_failed", detail: "fails in tests/test_calc.py: T.test"}
 				mentions(t, bad.try(t, w, c.check).Checks[0].OutputTail, "0 != 1")
 			})
 		}
