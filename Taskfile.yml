@@ -53,6 +53,9 @@ tasks:
 
   lint:
     desc: Lint and vet all code, for Linux and for macOS
+    # The cache remembers findings by path. One that other checkouts share reports theirs,
+    # and cannot find their nolint lines once they are gone.
+    env: { GOLANGCI_LINT_CACHE: "{{.ROOT_DIR}}/.task/lint" }
     cmds:
       - golangci-lint run --build-tags hosts,toolchains ./...
       - go vet -tags hosts,toolchains ./...
