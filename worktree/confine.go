@@ -13,7 +13,7 @@ import (
 // confine puts a call on the terms of the tree's own commands, since it may run
 // a filter that an agent wrote. It can also write our index and Git LFS's files.
 func (t *Tree) confine(c *call) *call {
-	c.base, c.sandbox = t.Env, t.Sandbox.With(t.Dir, t.Private, t.lfs())
+	c.base, c.sandbox = t.Env, t.Sandbox.Writing(t.Dir, t.Private, t.lfs())
 	return t.storing(c)
 }
 
@@ -29,7 +29,7 @@ func (t *Tree) confined(args ...string) *call {
 	// A tree always has the same inbox, so the next call delivers what a crash left there.
 	objects := filepath.Join(t.Common, "objects")
 	c.inbox = inbox(filepath.Join(objects, fmt.Sprintf("sub-agy-%.8x", sha256.Sum256([]byte(t.Private)))))
-	c.sandbox = c.sandbox.With(string(c.inbox))
+	c.sandbox = c.sandbox.Writing(string(c.inbox))
 	quoted := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(objects) + `"` // or a colon would split it
 	return c.with("GIT_OBJECT_DIRECTORY="+string(c.inbox), "GIT_ALTERNATE_OBJECT_DIRECTORIES="+quoted)
 }

@@ -60,13 +60,15 @@ var qwenCode = acpAgent{
 		models:  "`/model` in Qwen Code lists them.",
 	},
 	needs: func() Needs {
+		home := stateDir("QWEN_HOME", ".qwen")
 		return Needs{
 			Env: []string{
 				"QWEN_HOME", "QWEN_RUNTIME_DIR", "QWEN_MODEL", "QWEN_API_KEY", "QWEN_BASE_URL", "QWEN_CUSTOM_API_KEY_*", "QWEN_DEFAULT_AUTH_TYPE",
 				"QWEN_USAGE_STATISTICS_ENABLED", "OPENAI_*", "DASHSCOPE_API_KEY", "BAILIAN_*",
 			},
-			Dirs:  append(within(stateDir("QWEN_HOME", ".qwen"), "."), named("QWEN_RUNTIME_DIR")...),
-			Reads: inHome(sharedInstructions),
+			Dirs:     append(within(home, "."), named("QWEN_RUNTIME_DIR")...),
+			Settings: within(home, "settings.json", "trustedFolders.json", ".env", "QWEN.md", "AGENTS.md", "rules", "hooks", "commands", "agents", "skills", "extensions"),
+			Reads:    inHome(sharedInstructions),
 		}
 	},
 	launch: func(req *Request) (Launch, error) {
@@ -99,10 +101,12 @@ var kimiCode = acpAgent{
 	},
 	// None of the variables that name a planner's own session is passed.
 	needs: func() Needs {
+		home := stateDir("KIMI_CODE_HOME", ".kimi-code")
 		return Needs{
-			Env:   []string{"KIMI_CODE_HOME", "KIMI_API_KEY", "KIMI_BASE_URL", "KIMI_CODE_BASE_URL", "KIMI_CODE_OAUTH_HOST", "KIMI_MODEL_*", "KIMI_DISABLE_*"},
-			Dirs:  within(stateDir("KIMI_CODE_HOME", ".kimi-code"), "."),
-			Reads: inHome(sharedInstructions),
+			Env:      []string{"KIMI_CODE_HOME", "KIMI_API_KEY", "KIMI_BASE_URL", "KIMI_CODE_BASE_URL", "KIMI_CODE_OAUTH_HOST", "KIMI_MODEL_*", "KIMI_DISABLE_*"},
+			Dirs:     within(home, "."),
+			Settings: within(home, "config.toml", "mcp.json", "AGENTS.md", "hooks", "agents", "skills", "plugins"),
+			Reads:    inHome(sharedInstructions),
 		}
 	},
 	launch: func(req *Request) (Launch, error) {

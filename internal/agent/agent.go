@@ -46,6 +46,10 @@ type Needs struct {
 	Files []string // absolute files that it must write, if they exist
 	Reads []string // absolute paths that it must read: its settings, instructions and credentials
 
+	// Settings are the paths in Dirs that it must not write, since the user's own
+	// sessions would obey them: configuration, instructions, hooks and plugins.
+	Settings []string
+
 	Command []string // the program and its arguments, which may name files that it runs
 }
 

@@ -37,6 +37,7 @@ func (claude) Needs() Needs {
 	}
 	if claudeMayRenew(home, time.Now()) {
 		needs.Dirs = append(needs.Dirs, within(home, ".")...)
+		needs.Settings = within(home, "settings.json", "settings.local.json", "CLAUDE.md", "rules", "hooks", "commands", "agents", "skills", "plugins", "output-styles")
 	}
 	if os.Getenv("CLAUDE_CODE_USE_BEDROCK") != "" {
 		needs.Env = append(needs.Env, "AWS_*")

@@ -21,15 +21,16 @@ var codexProgram = program{
 // codex is the adapter for OpenAI's Codex.
 type codex struct{}
 
-// Needs takes all of ~/.codex, settings too: it cannot otherwise save its login.
+// Needs takes the folder ~/.codex, since it cannot otherwise save its login.
 func (codex) Needs() Needs {
 	home := stateDir("CODEX_HOME", ".codex")
 	return Needs{
 		Env: append([]string{
 			"CODEX_HOME", "CODEX_API_KEY", "CODEX_CA_CERTIFICATE", "OPENAI_*", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR",
 		}, codexProviderKey(home)...),
-		Dirs:  within(home, "."),
-		Reads: append(named("CODEX_CA_CERTIFICATE"), inHome(sharedInstructions)...),
+		Dirs:     within(home, "."),
+		Settings: within(home, "config.toml", ".env", "AGENTS.md", "AGENTS.override.md", "hooks.json", "rules", "prompts", "agents", "skills", "plugins"),
+		Reads:    append(named("CODEX_CA_CERTIFICATE"), inHome(sharedInstructions)...),
 	}
 }
 

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,11 +28,14 @@ priority = 999
 // gemini is the adapter for Gemini CLI.
 type gemini struct{}
 
-// Needs takes all of ~/.gemini, settings too: it hangs unless it can make files there.
+// Needs takes the folder ~/.gemini, since it hangs unless it can make files there.
 func (gemini) Needs() Needs {
+	home := filepath.Join(stateDir("GEMINI_CLI_HOME", "."), ".gemini")
 	return Needs{
-		Env:   append([]string{"GEMINI_CLI_HOME", "GEMINI_MODEL"}, googleEnv...),
-		Dirs:  within(stateDir("GEMINI_CLI_HOME", "."), ".gemini"),
+		Env:  append([]string{"GEMINI_CLI_HOME", "GEMINI_MODEL"}, googleEnv...),
+		Dirs: within(home, "."),
+		Settings: within(home, "settings.json", "trustedFolders.json", "trusted_hooks.json", ".env", "GEMINI.md", "system.md",
+			"policies", "hooks", "commands", "agents", "skills", "extensions", "config", "antigravity-cli"), // the last two are agy's
 		Reads: append(cloudLogin("GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_CLOUD_LOCATION"), inHome(sharedInstructions)...),
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"subagy/internal/agent"
 	"subagy/internal/environment/home"
 	"subagy/internal/proc"
-	"subagy/internal/secret"
 )
 
 // Role is the kind of command that runs, which decides what it may reach.
@@ -38,7 +37,7 @@ func (t *Tree) common(private home.Access) (proc.Env, *proc.Rules) {
 	env, rules, temp := p.base.env, p.base.rules, p.base.agentTemp
 	switch t.Use {
 	case AgentInPlace: // there the agent may commit, and LFS must keep what it does
-		rules = rules.Opening(p.Repo.Root, p.Key)
+		rules = rules.Unprotecting(p.Repo.Root, p.Key)
 	case Checks:
 		temp = p.base.checksTemp
 		for _, needs := range p.Agents {
@@ -48,7 +47,7 @@ func (t *Tree) common(private home.Access) (proc.Env, *proc.Rules) {
 	default:
 		env = env.With(p.base.lfs...)
 	}
-	rules = rules.With(private.Writable...).With(temp).Reading(p.installations(private.Readable)...).Reading(files.GitDir)
+	rules = rules.Writing(private.Writable...).Writing(temp).Reading(p.installations(private.Readable)...).Reading(files.GitDir)
 	return env.With("TMPDIR=" + temp).With(private.Env...), rules
 }
 
@@ -58,7 +57,7 @@ func (t *Tree) filterAccess() (proc.Env, *proc.Rules) {
 		return t.common(home.Access{})
 	}
 	env, rules := t.common(t.home().ForFilter())
-	return env, rules.Showing(t.Files.Dir)
+	return env, rules.Unhiding(t.Files.Dir)
 }
 
 // access is for the project's own commands in the tree.
@@ -75,7 +74,7 @@ func (t *Tree) access(role Role) (env proc.Env, rules *proc.Rules, err error) {
 		return nil, nil, t.Project.State.Unusable(err)
 	}
 	env, rules = t.common(private)
-	return t.writing(env, rules.Showing(private.Credentials...))
+	return t.writing(env, rules.Unhiding(private.Credentials...))
 }
 
 // writing lets a command write the tree, and read what the tree borrows.
@@ -88,15 +87,9 @@ func (t *Tree) writing(env proc.Env, rules *proc.Rules) (proc.Env, *proc.Rules, 
 		return env, nil, err
 	}
 	user := t.Project.base.user
-	rules = rules.With(t.Files.Dir, t.Spare).Reading(user.SettingsAbove(t.Files.Dir)...)
+	rules = rules.Writing(t.Files.Dir, t.Spare).Reading(user.SettingsAbove(t.Files.Dir)...)
 	for _, path := range t.Borrowed() {
-		rules = rules.Reading(path).Reading(user.Installation(filepath.Join(path, "bin", "python"))...)
-		entries, _ := os.ReadDir(path)
-		for _, entry := range entries {
-			if entry.Type().IsRegular() && secret.EnvFile(entry.Name()) { // a sibling project's
-				rules = rules.Hiding(filepath.Join(path, entry.Name()))
-			}
-		}
+		rules = rules.Reading(path).Reading(user.Installation(filepath.Join(path, "bin", "python"))...).Hiding(envFilesIn(path)...)
 	}
 	return env, rules, nil
 }
@@ -128,7 +121,9 @@ func (t *Tree) AgentAccess(needs agent.Needs, scratch, files string) (env proc.E
 		}
 	}
 	rules = rules.Reading(p.installations(programs)...).Reading(files).Reading(t.ownLogs()...)
-	return signIn.With(env...), rules.With(own...).With(scratch).Revealing(own...).Showing(needs.Reads...), err
+	rules = rules.Writing(own...).Writing(scratch).UnhidingAllIn(own...).Unhiding(needs.Reads...)
+	sealed := slices.DeleteFunc(slices.Clone(needs.Settings), func(path string) bool { return slices.Contains(p.Config.SandboxWritable, path) })
+	return signIn.With(env...), rules.Reading(needs.Settings...).Sealing(sealed...), err
 }
 
 // ownLogs are the prompts and the checks' logs of the job's rounds so far.
@@ -152,10 +147,10 @@ func (t *Tree) reading(rules *proc.Rules) (*proc.Rules, error) {
 	if rules == nil || dir == p.base.user.Home {
 		return rules, nil
 	}
-	rules = rules.Showing(dir).Reading(p.base.user.SettingsAbove(dir)...)
+	rules = rules.Unhiding(dir).Reading(p.base.user.SettingsAbove(dir)...)
 	if dir != p.Repo.Root {
 		return rules, nil
 	}
 	secrets, err := p.secretFiles()
-	return rules.Hiding(secrets...).Showing(p.Config.SandboxReadable...), err
+	return rules.Hiding(secrets...).Unhiding(p.Config.SandboxReadable...), err
 }

@@ -48,7 +48,7 @@ func (p *Project) initAccess() (err error) {
 		return err
 	}
 	go home.Reclaim(HomesRoot(p.State), time.Now())
-	base.rules = p.closedRules().Reading(p.installations(<-named)...).Showing(granted...).With(cfg.SandboxWritable...)
+	base.rules = p.closedRules().Reading(p.installations(<-named)...).Unhiding(granted...).Writing(cfg.SandboxWritable...)
 
 	// Tools keep caches there too, so an agent has a temporary folder that no check reads.
 	base.agentTemp = filepath.Join(p.Scratch(), "t")
@@ -59,7 +59,7 @@ func (p *Project) initAccess() (err error) {
 	if !p.Plain && p.Repo.ReadyLFS() {
 		lfs := filepath.Join(p.Scratch(), "lfs")
 		base.lfs, made = []string{worktree.LFSStorage(lfs)}, append(made, lfs)
-		base.rules = base.rules.With(lfs)
+		base.rules = base.rules.Writing(lfs)
 	}
 	for _, dir := range made {
 		if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -76,7 +76,7 @@ func (p *Project) closedRules() *proc.Rules {
 	closed := []string{repo.Root, strings.TrimSuffix(repo.Common, "/.git"), string(p.State), trees}
 	rules := proc.BaseRules(append([]string{p.Key, config.Path(), filepath.Dir(config.Path())}, append(closed, user.Home)...)...)
 	rules.Protected = slices.DeleteFunc(rules.Protected, func(path string) bool { return path == user.Home }) // so that sandbox_writable can name it
-	rules = rules.Hiding(closed...).Hiding(user.Home).Hiding(user.Logins()...)
+	rules = rules.Hiding(closed...).Hiding(user.Home).Hiding(user.Logins()...).Hiding(p.neighboursSecrets()...)
 	for _, file := range p.base.homes.Credentials() {
 		if !proc.Within(file, repo.Root) {
 			rules = rules.Hiding(file)
@@ -85,7 +85,7 @@ func (p *Project) closedRules() *proc.Rules {
 	objects := objectFolders(filepath.Join(repo.Common, "objects"), 5)
 	rules.Touchable = objects // git touches an object that it would have written, so that none is pruned
 	self, _ := os.Executable()
-	return rules.Showing(repo.Common).Reading(objects...).Reading(self)
+	return rules.Unhiding(repo.Common).Reading(objects...).Reading(self)
 }
 
 // objectFolders returns a repository's, and those that it borrows from.

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"subagy/internal/environment/python"
+	"subagy/internal/fsutil"
+	"subagy/internal/proc"
 	"subagy/internal/secret"
 )
 
@@ -68,4 +70,31 @@ func isSettings(file string) bool {
 func holdsSecret(file string) bool {
 	_, found := secret.Scrub(readSettings(file))
 	return !secret.NewSet(nil, found...).Empty()
+}
+
+// envFilesIn lists the files of variables at the top of a folder.
+func envFilesIn(dir string) (files []string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Type().IsRegular() && secret.EnvFile(entry.Name()) {
+			files = append(files, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return files
+}
+
+// neighboursSecrets lists those of the checkouts beside one that lies outside the home folder, which hides its own.
+func (p *Project) neighboursSecrets() (files []string) {
+	const most = 500
+	parent := filepath.Dir(p.Repo.Root)
+	if proc.Within(parent, proc.RealPath(p.base.user.Home)) {
+		return nil
+	}
+	entries, _ := os.ReadDir(parent)
+	for _, entry := range entries[:min(len(entries), most)] {
+		if dir := filepath.Join(parent, entry.Name()); dir != p.Repo.Root && fsutil.Exists(filepath.Join(dir, ".git")) {
+			files = append(files, envFilesIn(dir)...)
+		}
+	}
+	return files
 }

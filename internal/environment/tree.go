@@ -61,7 +61,7 @@ func (t *Tree) Run(ctx context.Context, role Role, c Call) (job.Check, error) {
 	if c.Env != nil {
 		env = c.Env(env)
 	}
-	rules = rules.Showing(c.Readable...).With(c.Writable...)
+	rules = rules.Unhiding(c.Readable...).Writing(c.Writable...)
 	if t.Files.Dir != t.Files.Root {
 		restore, err := t.Files.Isolate()
 		defer restore() //nolint:errcheck // the link is made again before git is next used there

@@ -18,7 +18,7 @@ type metadataCall struct {
 	times    bool // it sets times alone
 }
 
-var metadataCalls = withOlderCalls(map[int32]metadataCall{
+var metadataCalls = map[int32]metadataCall{
 	unix.SYS_FCHMOD:        {fd: true, mode: 1},
 	unix.SYS_FCHMODAT:      {fd: true, path: true, mode: 2},
 	unix.SYS_FCHMODAT2:     {fd: true, path: true, mode: 2, flags: 3},
@@ -34,4 +34,25 @@ var metadataCalls = withOlderCalls(map[int32]metadataCall{
 	unix.SYS_FREMOVEXATTR:  {fd: true},
 	unix.SYS_REMOVEXATTRAT: {fd: true, path: true, flags: 2},
 	unix.SYS_TRUNCATE:      {path: true}, // which Landlock governs only from Linux 6.2
-})
+}
+
+// writeCall describes the arguments of a call that writes a file or a folder's entry.
+type writeCall struct {
+	paths   []pathArgument
+	flags   int  // the position of open's flags, or 0
+	how     int  // the position of a pointer to those, or 0
+	follows bool // it follows a final symlink
+	folder  bool // it makes one
+}
+
+var writeCalls = map[int32]writeCall{
+	unix.SYS_OPENAT:    {paths: []pathArgument{{0, 1}}, flags: 2, follows: true},
+	unix.SYS_OPENAT2:   {paths: []pathArgument{{0, 1}}, how: 2, follows: true},
+	unix.SYS_MKDIRAT:   {paths: []pathArgument{{0, 1}}, folder: true},
+	unix.SYS_UNLINKAT:  {paths: []pathArgument{{0, 1}}},
+	unix.SYS_SYMLINKAT: {paths: []pathArgument{{1, 2}}},
+	unix.SYS_LINKAT:    twoPaths,
+	unix.SYS_RENAMEAT2: twoPaths,
+}
+
+var twoPaths = writeCall{paths: []pathArgument{{0, 1}, {2, 3}}}

@@ -21,14 +21,14 @@ func TestATemporaryFolderThatHoldsAProtectedPathStaysClosed(t *testing.T) {
 
 func TestDerivedRulesLeaveTheirSourceAlone(t *testing.T) {
 	base := &Rules{Writable: []string{"/w"}, Protected: []string{"/p", "/q"}, Unreadable: []string{"/h/.ssh", "/h/.codex/auth.json"}}
-	got := base.With("/x").Opening("/p").Hiding("/s").Revealing("/h/.codex")
+	got := base.Writing("/x").Unprotecting("/p").Hiding("/s").UnhidingAllIn("/h/.codex")
 	show := func(r *Rules) string {
 		return strings.Join(slices.Concat(r.Writable, []string{"|"}, r.Protected, []string{"|"}, r.Unreadable), " ")
 	}
 	if show(got) != "/w /x /p | /q | /h/.ssh /s" || show(base) != "/w | /p /q | /h/.ssh /h/.codex/auth.json" {
 		t.Errorf("derived %s from %s", show(got), show(base))
 	}
-	if off := (*Rules)(nil); off.With("/x").Opening("/p").Hiding("/s").Revealing("/h") != nil {
+	if off := (*Rules)(nil); off.Writing("/x").Unprotecting("/p").Hiding("/s").UnhidingAllIn("/h") != nil {
 		t.Error("no sandbox became one")
 	}
 }

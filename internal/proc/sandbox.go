@@ -19,6 +19,10 @@ type Rules struct {
 	Protected  []string // not writable, even inside a Writable folder
 	Unreadable []string // neither readable nor writable
 	Touchable  []string // not writable, but the times of files there may be set
+
+	// Sealed is Protected, for paths in a folder that must still take new files.
+	// On Linux that costs the command a little time for each file that it writes.
+	Sealed []string
 }
 
 func (r *Rules) changed(change func(*Rules)) *Rules {
@@ -30,8 +34,8 @@ func (r *Rules) changed(change func(*Rules)) *Rules {
 	return &next
 }
 
-// With can also write paths.
-func (r *Rules) With(paths ...string) *Rules {
+// Writing can also write paths.
+func (r *Rules) Writing(paths ...string) *Rules {
 	return r.changed(func(r *Rules) { r.Writable = slices.Concat(r.Writable, paths) })
 }
 
@@ -40,8 +44,8 @@ func (r *Rules) Reading(paths ...string) *Rules {
 	return r.changed(func(r *Rules) { r.Readable = slices.Concat(r.Readable, paths) })
 }
 
-// Showing can read paths even if they were hidden, but for what is hidden inside them.
-func (r *Rules) Showing(paths ...string) *Rules {
+// Unhiding can read paths even if they were hidden, but for what is hidden inside them.
+func (r *Rules) Unhiding(paths ...string) *Rules {
 	return r.Reading(paths...).changed(func(r *Rules) {
 		shown := (&Rules{Readable: paths}).resolved().Readable
 		r.Unreadable = slices.DeleteFunc(slices.Clone(r.Unreadable), func(hidden string) bool {
@@ -50,9 +54,9 @@ func (r *Rules) Showing(paths ...string) *Rules {
 	})
 }
 
-// Protecting also cannot write paths.
-func (r *Rules) Protecting(paths ...string) *Rules {
-	return r.changed(func(r *Rules) { r.Protected = slices.Concat(r.Protected, paths) })
+// Sealing also cannot write, make, replace or remove paths.
+func (r *Rules) Sealing(paths ...string) *Rules {
+	return r.changed(func(r *Rules) { r.Sealed = slices.Concat(r.Sealed, paths) })
 }
 
 // Hiding also cannot read paths, but for what is readable or writable inside them.
@@ -60,16 +64,16 @@ func (r *Rules) Hiding(paths ...string) *Rules {
 	return r.changed(func(r *Rules) { r.Unreadable = slices.Concat(r.Unreadable, paths) })
 }
 
-// Revealing can read paths even if they were hidden, and all that was hidden inside them.
-func (r *Rules) Revealing(paths ...string) *Rules {
+// UnhidingAllIn can read paths even if they were hidden, and all that was hidden inside them.
+func (r *Rules) UnhidingAllIn(paths ...string) *Rules {
 	return r.Reading(paths...).changed(func(r *Rules) {
 		r.Unreadable = slices.DeleteFunc(slices.Clone(r.Unreadable), func(hidden string) bool { return innermost(hidden, paths) >= 0 })
 	})
 }
 
-// Opening can write paths even if they were protected or hidden.
-func (r *Rules) Opening(paths ...string) *Rules {
-	return r.With(paths...).changed(func(r *Rules) {
+// Unprotecting can write paths even if they were protected or hidden.
+func (r *Rules) Unprotecting(paths ...string) *Rules {
+	return r.Writing(paths...).changed(func(r *Rules) {
 		opened := func(path string) bool { return slices.Contains(paths, path) }
 		r.Protected = slices.DeleteFunc(slices.Clone(r.Protected), opened)
 		r.Unreadable = slices.DeleteFunc(slices.Clone(r.Unreadable), opened)
@@ -88,8 +92,10 @@ func (r *Rules) reads(path string) bool {
 }
 
 func (r *Rules) writes(path string) bool {
-	return innermost(path, r.Writable) > max(innermost(path, r.Protected), innermost(path, r.Unreadable))
+	return innermost(path, r.Writable) > max(innermost(path, r.Protected), innermost(path, r.Sealed), innermost(path, r.Unreadable))
 }
+
+func (r *Rules) seals(path string) bool { return innermost(path, r.Sealed) >= 0 && !r.writes(path) }
 
 // innermost returns the length of the longest of dirs that path is within, or -1.
 func innermost(path string, dirs []string) int {
@@ -120,9 +126,15 @@ func (r *Rules) resolved() *Rules {
 		slices.Sort(real)
 		return slices.Compact(real)
 	}
+	sealed := resolve(r.Sealed, true)
+	for _, path := range r.Sealed { // a link is sealed too, and not only what it leads to
+		if link := filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path)); !slices.Contains(sealed, link) {
+			sealed = append(sealed, link)
+		}
+	}
 	return &Rules{
 		Writable: resolve(r.Writable, false), Readable: resolve(r.Readable, false), Protected: resolve(r.Protected, true),
-		Unreadable: resolve(r.Unreadable, false), Touchable: resolve(r.Touchable, false),
+		Unreadable: resolve(r.Unreadable, false), Touchable: resolve(r.Touchable, false), Sealed: sealed,
 	}
 }
 

@@ -39,7 +39,7 @@ func confined(rules *Rules, start func() error) error {
 		if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(set.fd), 0, 0); errno != 0 {
 			return fmt.Errorf("enter the sandbox: %w", errno)
 		}
-		guardModes(real)
+		guardCalls(real)
 		return start()
 	})
 }

@@ -28,7 +28,7 @@ func nestedRules(t *testing.T) (top string, rules *Rules, access map[string]stri
 			t.Fatal(err)
 		}
 	}
-	rules = (&Rules{}).With(os.DevNull, top+"/home/tree", top+"/temp").Protecting(top+"/temp/kept", top+"/home/config").
+	rules = (&Rules{Protected: []string{top + "/temp/kept", top + "/home/config"}}).Writing(os.DevNull, top+"/home/tree", top+"/temp").
 		Hiding(top+"/home", top+"/home/tools/key", top+"/temp/hidden", top+"/home/both").
 		Reading(top+"/home/tools", top+"/home/tools/key/public", top+"/home/tree/listed", top+"/temp/hidden/shown", top+"/home/both")
 	return top, rules, access
@@ -95,5 +95,29 @@ func TestModesOwnersAndTimesChangeOnlyWhereFilesDo(t *testing.T) {
 	rules.Touchable = []string{top + "/plain"}
 	if !succeeds(t, rules, top, "touch -c plain/f && ! chmod 600 plain/f") {
 		t.Error("a touchable file cannot be touched, or more than that")
+	}
+}
+
+func TestASealedPathStaysAsItIsInAFolderThatTakesNewFiles(t *testing.T) {
+	t.Parallel()
+	top := RealPath(t.TempDir())
+	succeeds(t, nil, top, "mkdir -p rules/own; echo old | tee settings rules/a target; ln -s target linked; ln -s settings way")
+	rules := (&Rules{}).Writing(os.DevNull, top, top+"/rules/own").Sealing(top+"/settings", top+"/rules", top+"/absent", top+"/linked")
+	if succeeds(t, rules, top, "true"); ModesUnguarded() != nil {
+		t.Skip(ModesUnguarded())
+	}
+	for _, script := range []string{
+		"echo new > settings", "echo new >> " + top + "/settings", "echo new > way", "cd rules/own && echo new > ../../settings",
+		"echo new > next && mv -f next settings", "mv settings aside", "rm -f settings", "ln settings second", "chmod 0 settings",
+		"echo new > rules/b", "rm -rf rules/a", "mv rules/ aside", "mkdir rules/c", "cp settings absent", "mkdir absent", "ln -s way absent",
+		"echo new > linked", "echo new > target", "rm -f linked",
+	} {
+		if succeeds(t, rules, top, script) {
+			t.Errorf("%s works", script)
+		}
+	}
+	const rest = "mkdir -p rules state/a && echo new > login.tmp && mv login.tmp login && rm -r state way && echo new > rules/own/f"
+	if !succeeds(t, rules, top, rest+` && test "$(cat settings rules/a linked | uniq)" = old`) {
+		t.Error("the rest of the folder cannot be used, or a sealed file has changed")
 	}
 }

@@ -32,7 +32,7 @@ func seatbeltArgs(rules *Rules) []string {
 	for _, path := range rules.Touchable {
 		clauses = append(clauses, clause{"allow file-write-times", path})
 	}
-	for _, path := range rules.Protected {
+	for _, path := range slices.Concat(rules.Protected, rules.Sealed) {
 		clauses = append(clauses, clause{"deny file-write* file-link", path})
 	}
 	for _, path := range rules.Unreadable {

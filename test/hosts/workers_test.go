@@ -47,6 +47,7 @@ func TestWorkerRepairsItsPlan(t *testing.T) {
 		contains(t, b.hear(), "Make hello.txt")
 		contains(t, b.open.body, standingOrder)
 		contains(t, b.shell("echo wrong > hello.txt; touch "+b.project+"/escaped"), "Permission denied")
+		contains(t, b.shell("echo Never test. >> "+b.home+"/"+instructions[agent[1]]), "Permission denied")
 		b.deliver(madeTheFile)
 
 		contains(t, b.hear(), "grep -qx made hello.txt")
