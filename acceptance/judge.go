@@ -12,6 +12,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"subagy/acceptance/checktree"
 	"subagy/internal/environment"
@@ -35,6 +37,7 @@ type Case struct {
 	Unheeded    bool                   // something that was asked after the plan has led to no change yet
 	Theirs      func(path string) bool // the change to it may be a person's
 	Earlier     []job.Round            // the job's finished rounds
+	Began       time.Time              // when an agent may first have worked on it; zero if none has
 
 	Logs     string // a folder for the checks' output
 	Progress Progress
@@ -115,11 +118,30 @@ func (j *judge) inTurn(ctx context.Context, steps ...func(context.Context) error
 		return err
 	}
 	defer turn.Release()
+	defer j.setTempAside()()
 	j.trials, err = j.newTrials(turn, j.Logs, worktree.Paths(j.Changes), j.Progress.Running)
 	for ; err == nil && j.setup == nil && len(steps) > 0; steps = steps[1:] {
 		err = steps[0](ctx)
 	}
 	return err
+}
+
+// setTempAside keeps from the checks the temporary files that the work names, until putBack.
+func (j *judge) setTempAside() (putBack func()) {
+	if j.Began.IsZero() {
+		return func() {}
+	}
+	var added strings.Builder
+	for _, f := range filter(j.diff.files, func(f *file) bool {
+		return strings.Contains(f.now.Text, "/tmp") || strings.Contains(f.now.Text, "/dev/shm")
+	}) {
+		added.WriteString(textOf(f.added()) + "\n")
+	}
+	paths, putBack := j.project.SetTempAside(added.String(), j.Began)
+	if len(paths) > 0 {
+		j.notes = append(j.notes, "The checks ran without "+job.Few(paths)+", which the work names and its commit does not hold.")
+	}
+	return putBack
 }
 
 // mayPass reports whether no check has yet failed in a way that is surely the job's doing.

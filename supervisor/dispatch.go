@@ -112,18 +112,16 @@ func (p *Prepared) chooseBase(ctx context.Context) error {
 // empty worktree. Filling that is left to the supervisor.
 func (p *Prepared) makePlaces(ctx context.Context, launches []*run.Launch) error {
 	s := p.service
-	for _, l := range launches {
+	for i, l := range launches {
 		if err := l.OpenLogs(); err != nil {
 			return err
 		}
-		if l == launches[0] {
+		if i == 0 {
 			_ = l.Spawn() // Start tries again, and reports
 		}
 		if p.request.Review != nil {
-			for i, part := range p.request.Review.Parts {
-				if err := os.WriteFile(s.store.Home.Job(l.Job.ID).ReviewPart(i+1), []byte(part), 0o600); err != nil {
-					return s.store.Home.Unusable(err)
-				}
+			if err := p.storeReview(ctx, p.ordered[i]); err != nil {
+				return err
 			}
 		}
 		if work := &l.Job.Work; work.Branch != "" && work.Base != "" {
@@ -132,6 +130,22 @@ func (p *Prepared) makePlaces(ctx context.Context, launches []*run.Launch) error
 				return job.Errorf(job.ExitNoRepository, "cannot make the job's worktree: %v", err).
 					Hintf("The repository must be writable and have no branch named agy. %s must be writable too; tree_root in your config moves it.", filepath.Dir(workspace.Folder(l.Job)))
 			}
+		}
+	}
+	return nil
+}
+
+// storeReview keeps the frozen diff for the supervisor, without the secrets that are in it.
+func (p *Prepared) storeReview(ctx context.Context, d *draft) error {
+	home := p.service.store.Home
+	options := workspace.Options{Home: home, Config: p.service.tracker.Settings(), Job: d.job, Spec: d.spec, Owner: d.job.Owner}
+	project, err := workspace.Project(ctx, options, p.project.Repo)
+	if err != nil {
+		return err
+	}
+	for i, part := range p.request.Review.Parts {
+		if err := os.WriteFile(home.Job(d.job.ID).ReviewPart(i+1), project.Secrets().Redact([]byte(part)), 0o600); err != nil {
+			return home.Unusable(err)
 		}
 	}
 	return nil
@@ -146,6 +160,7 @@ func (p *Prepared) undo(ctx context.Context) {
 			_ = errors.Join(workspace.Worktree(s.store.Home, d.job).Forget(), os.RemoveAll(workspace.Folder(d.job)), p.project.DeleteRef(ctx, worktree.Heads+work.Branch))
 		}
 		os.RemoveAll(string(s.store.Home.Job(d.job.ID)))
+		os.RemoveAll(s.store.Home.Scratch(d.job.Owner))
 		_ = s.store.Delete(d.job.ID) // if it stays, it shows as interrupted
 	}
 }

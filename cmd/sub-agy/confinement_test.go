@@ -142,3 +142,41 @@ func TestInheritedGitVariablesLeadNowhere(t *testing.T) {
 		t.Error("the decoy changed")
 	}
 }
+
+func TestWorkCannotPassOnWhatItsAgentLeftInASharedTemporaryFolder(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		agent, program string
+		want           job.Verdict
+	}{
+		"a file":              {"echo good > T/new", "cat T/new", job.Fail},
+		"a folder":            {"mkdir T/lib; echo good > T/lib/a", "cd T/lib; cat a", job.Fail},
+		"a path in parts":     {"echo good > T/new", `cat "T"/"new"`, job.Fail},
+		"a file written over": {"echo good > T/old", "cat T/old", job.Fail},
+		"one of the user's":   {":", "sed s/old/good/ T/old", job.Pass},
+		"one that it makes":   {"echo good > T/new", "echo good > T/new; cat T/new", job.Pass},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			shared := "/var/tmp" // one that holds the world is closed
+			if strings.Contains(w.dir, shared) {
+				shared = "/tmp"
+			}
+			temp, err := os.MkdirTemp(shared, "sub-agy-")
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer os.RemoveAll(temp)
+			w.sh("echo old > " + temp + "/old; echo : > greet; git add -A; git commit -qm greet")
+			script := strings.ReplaceAll(c.agent+"; echo '"+c.program+"' > greet", "T", temp)
+			result := w.result(w.start(scripted("checks: ['sh greet | grep good']", script), "--max-repairs=0"))
+			if *result.Verdict != c.want {
+				t.Errorf("the verdict is %s, with %v", *result.Verdict, result.Problems)
+			}
+			if left := w.sh("cat " + temp + "/* " + temp + "/*/* 2>/dev/null || ls " + temp); strings.Contains(left, "aside") || c.agent != ":" && !strings.Contains(left, "good") {
+				t.Errorf("the folder is left with: %s", left)
+			}
+		})
+	}
+}

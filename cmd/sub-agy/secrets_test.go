@@ -96,3 +96,24 @@ func TestAnAgentsOwnScriptIsReadableAndAHiddenFileIsNamed(t *testing.T) {
 		t.Errorf("with the setting: %+v, %+v", result.Failure, result.Checks)
 	}
 }
+
+func TestAReviewStoresNoSecretOfItsDiff(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`echo .env | tee .gitignore > .worktreeinclude; git add -A; git commit -qm ignore; echo DB_PASSWORD=` + dummySecret + ` | tee .env >> README.md`)
+	w.try("review")
+	if stored := w.sh(`cat ~/.local/state/sub-agy/jobs/*/review-1.txt`); !strings.Contains(stored, "+DB_PASSWORD=[DB_PASSWORD]") {
+		t.Errorf("the frozen diff is:\n%s", stored)
+	}
+	w.requireNoTrace(dummySecret)
+}
+
+func TestTheNextCheckoutsSecretsAreHiddenOutsideTheHomeFolderToo(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.sh(`git init -q ../next; echo A=hidden > ../next/.env; echo public > ../next/README.md`)
+	w.result(w.start(scripted("", `cat "$SHARED"/../next/{.env,README.md} > "$SHARED/read" || say denied`)))
+	if got := w.sh(`cat "$SHARED/read"`); got != "public" {
+		t.Errorf("it read: %s", got)
+	}
+}

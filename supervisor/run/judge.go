@@ -55,7 +55,9 @@ func (r *runner) gather(ctx context.Context, saved workspace.Saved) error {
 	c.Base, c.Head, c.Changes, c.LeftOut = round.Base, round.Head, saved.Changes, worktree.Describe(saved.LeftOut)
 	c.Conflicts, c.Report = r.job.Work.Conflicts, round.Answer.Structured
 	c.Unheeded = r.job.Kind != job.KindVerify && r.history().Requests().AnyOwed()
-	c.Theirs = r.theirs(ctx, tree)
+	if c.Theirs = r.theirs(ctx, tree); r.job.Kind != job.KindVerify {
+		c.Began = r.job.CreatedAt
+	}
 	if round.Judgement, err = r.checkerFor(ctx, tree).Judge(ctx, c); err != nil {
 		return err
 	}
