@@ -43,7 +43,7 @@ type version struct {
 }
 
 func (k *Checker) newTrials(turn *checktree.Turn, logs string, changed []string, running func(string)) (*trials, error) {
-	hooks, err := runner.Install(filepath.Join(string(k.project.State), "hooks"))
+	hooks, err := runner.Install(k.project.State.Hooks())
 	if err != nil {
 		return nil, err
 	}

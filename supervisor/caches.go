@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"subagy/acceptance/checktree"
-	"subagy/internal/environment"
 	"subagy/internal/environment/home"
 	"subagy/internal/job"
 )
@@ -19,7 +18,7 @@ func (s *Service) DiscardCaches(p *Project) error {
 		return err
 	}
 	allTrees, treesErr := checktree.Discard(trees)
-	allHomes, homesErr := home.Remove(environment.HomesRoot(s.store.Home), p.Key)
+	allHomes, homesErr := home.Remove(s.store.Home.Homes(), p.Key)
 	if err := errors.Join(treesErr, homesErr); err != nil || allTrees && allHomes {
 		return err
 	}

@@ -58,7 +58,7 @@ func (t *Tree) acquire(ctx context.Context, idle bool, waiting func(id string)) 
 	}
 	turn := &Turn{sparse: t.sparse, lease: got, place: placeOf(trees, got.number)}
 	turn.files = p.Repo.ScratchAt(filepath.Join(turn.place.parent, environment.TreeName(p.Repo.Root)), filepath.Join(turn.place.private, "git"))
-	turn.env = p.Tree(&turn.files.Tree, environment.Checks, filepath.Join(turn.place.private, spareName))
+	turn.env = p.Tree(&turn.files.Tree, environment.Checks, filepath.Join(turn.place.private, overlayName))
 	turn.state = turn.place.takeState()
 	return turn, nil
 }
@@ -82,7 +82,7 @@ func (t *Turn) Release() {
 		return
 	}
 	t.place.putState(&t.state)
-	t.env.FreeSlot()
+	t.env.FreeNumber()
 	t.lease.release()
 	t.lease = nil
 }

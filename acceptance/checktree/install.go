@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"subagy/internal/detect"
 	"subagy/internal/environment"
 	"subagy/internal/environment/stamp"
 	"subagy/internal/fsutil"
@@ -24,9 +25,9 @@ type installation struct {
 	Mixed  bool     // the dependencies are those of yet another commit
 	Paths  []string // in the tree
 
-	Copied stamp.Stamp // of what came from the checkout, before any command ran
-	Stamp  stamp.Stamp // of Paths
-	Spare  stamp.Stamp // of the folder beside the tree
+	Copied  stamp.Stamp // of what came from the checkout, before any command ran
+	Stamp   stamp.Stamp // of Paths
+	Overlay stamp.Stamp // of the folder beside the tree
 
 	Commands []environment.Command
 	Reads    stamp.Reads // what the commands read
@@ -75,7 +76,7 @@ func (t *Turn) install(ctx context.Context, c Commit, terms string) (failed *job
 func (t *Turn) prune(ctx context.Context, c Commit) (whole bool, err error) {
 	have := &t.state.Installation
 	inTree, err := have.Stamp.Prune(t.Dir(), have.Paths)
-	beside, besideErr := have.Spare.Prune(t.place.private, []string{spareName})
+	beside, besideErr := have.Overlay.Prune(t.place.private, []string{overlayName})
 	if err = errors.Join(err, besideErr); err == nil && inTree.Removed { // perhaps a file that the commit has there
 		err = t.files.Restore(ctx, c.ID, c.Changed)
 	}
@@ -90,10 +91,10 @@ func (t *Turn) stale(ctx context.Context, c Commit) (bool, error) {
 	}
 	changes, err := t.files.Changes(ctx, have.Commit, c.ID)
 	return slices.ContainsFunc(changes, func(change worktree.Change) bool {
-		if c.KeepDependencies && environment.IsManifest(change.Path) {
+		if c.KeepDependencies && detect.IsManifest(change.Path) {
 			return false
 		}
-		return t.env.AffectsInstall(ctx, change) || have.Reads.Covers(change.Path, change.Old.Absent(), environment.IsManifest)
+		return t.env.AffectsInstall(ctx, change) || have.Reads.Covers(change.Path, change.Old.Absent(), detect.IsManifest)
 	}), err
 }
 
@@ -110,7 +111,7 @@ func (t *Turn) reset(ctx context.Context, c Commit, terms string) error {
 	if _, err := have.Copied.Prune(t.Dir(), have.Paths); err != nil {
 		return err
 	}
-	if err := fsutil.RemoveAll(t.env.Spare); err != nil {
+	if err := fsutil.RemoveAll(t.env.Overlay); err != nil {
 		return err
 	}
 	if len(have.Paths) > 0 {
@@ -167,6 +168,6 @@ func (t *Turn) record() (err error) {
 			return err
 		}
 	}
-	have.Spare, err = stamp.Take(t.place.private, []string{spareName})
+	have.Overlay, err = stamp.Take(t.place.private, []string{overlayName})
 	return err
 }

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	treePrefix = "check-"
-	spareName  = "env" // the tree's environment.Tree.Spare, in its private folder
+	treePrefix  = "check-"
+	overlayName = "env" // the tree's environment.Tree.Overlay, in its private folder
 )
 
 func lineOf(trees string, size int) line {

@@ -79,7 +79,7 @@ func (t *Tree) access(role Role) (env proc.Env, rules *proc.Rules, err error) {
 
 // writing lets a command write the tree, and read what the tree borrows.
 func (t *Tree) writing(env proc.Env, rules *proc.Rules) (proc.Env, *proc.Rules, error) {
-	if err := os.MkdirAll(t.Spare, 0o700); err != nil {
+	if err := os.MkdirAll(t.Overlay, 0o700); err != nil {
 		return nil, nil, err
 	}
 	env, err := t.redirect(env)
@@ -87,7 +87,7 @@ func (t *Tree) writing(env proc.Env, rules *proc.Rules) (proc.Env, *proc.Rules, 
 		return env, nil, err
 	}
 	user := t.Project.base.user
-	rules = rules.Writing(t.Files.Dir, t.Spare).Reading(user.SettingsAbove(t.Files.Dir)...)
+	rules = rules.Writing(t.Files.Dir, t.Overlay).Reading(user.SettingsAbove(t.Files.Dir)...)
 	for _, path := range t.Borrowed() {
 		rules = rules.Reading(path).Reading(user.Installation(filepath.Join(path, "bin", "python"))...).Hiding(envFilesIn(path)...)
 	}

@@ -11,7 +11,6 @@ import (
 	"subagy/internal/config"
 	"subagy/internal/environment/home"
 	"subagy/internal/proc"
-	"subagy/internal/store"
 	"subagy/worktree"
 )
 
@@ -25,9 +24,6 @@ type baseAccess struct {
 
 	agentTemp, checksTemp string
 }
-
-// HomesRoot is the folder that holds the private homes of all projects.
-func HomesRoot(state store.Home) string { return filepath.Join(string(state), "homes") }
 
 // initAccess settles the base access. It makes scratch folders for what
 // commands need to write, where the usual place is closed to them.
@@ -43,11 +39,11 @@ func (p *Project) initAccess() (err error) {
 	named := make(chan []string, 1)
 	go func() { named <- base.user.Named(base.env) }()
 	granted := slices.Concat(cfg.SandboxReadable, cfg.SandboxWritable)
-	base.homes, err = home.Open(context.Background(), home.Options{Root: HomesRoot(p.State), Key: p.Key, Repo: p.Repo, Env: os.Environ(), Granted: granted})
+	base.homes, err = home.Open(context.Background(), home.Options{Root: p.State.Homes(), Key: p.Key, Repo: p.Repo, Env: os.Environ(), Granted: granted})
 	if err != nil {
 		return err
 	}
-	go home.Reclaim(HomesRoot(p.State), time.Now())
+	go home.Reclaim(p.State.Homes(), time.Now())
 	base.rules = p.closedRules().Reading(p.installations(<-named)...).Unhiding(granted...).Writing(cfg.SandboxWritable...)
 
 	// Tools keep caches there too, so an agent has a temporary folder that no check reads.

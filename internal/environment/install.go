@@ -12,24 +12,12 @@ import (
 	"subagy/worktree"
 )
 
-// manifests say what to install, as do lock files and requirements*.txt.
-var manifests = strings.Fields(`
-	package.json pnpm-workspace.yaml .pnpmfile.cjs .npmrc .yarnrc .yarnrc.yml bunfig.toml
-	pyproject.toml setup.py setup.cfg uv.lock poetry.lock Pipfile Pipfile.lock environment.yml environment.yaml
-	Gemfile Gemfile.lock composer.json composer.lock go.mod Cargo.toml mix.exs`)
-
-// IsManifest reports whether a file is one that says what to install.
-func IsManifest(file string) bool {
-	name := path.Base(file)
-	return slices.Contains(manifests, name) || slices.Contains(detect.NodeLocks, name) || isRequirements(file)
-}
-
 // AffectsInstall reports whether a change alters what a package manager would install.
 func (t *Tree) AffectsInstall(ctx context.Context, change worktree.Change) bool {
 	if path.Base(change.Path) == "package.json" {
 		return !reflect.DeepEqual(t.needs(ctx, change.Path, change.Old), t.needs(ctx, change.Path, change.New))
 	}
-	return IsManifest(change.Path) || len(t.staleModules(change.Path)) > 0 || path.Ext(change.Path) == ".prisma"
+	return detect.IsManifest(change.Path) || len(t.staleModules(change.Path)) > 0 || path.Ext(change.Path) == ".prisma"
 }
 
 // Installs returns the commands that bring the checkout's dependencies, which

@@ -16,12 +16,8 @@ import (
 	"subagy/worktree"
 )
 
-// ownConda is the conda environment, in Tree.Spare, of a commit that declares another than the user's.
+// ownConda is the conda environment, in Tree.Overlay, of a commit that declares another than the user's.
 const ownConda = "conda"
-
-func isRequirements(file string) bool {
-	return path.Ext(file) == ".txt" && (strings.Contains(path.Base(file), "requirements") || path.Base(path.Dir(file)) == "requirements")
-}
 
 // pythonInstalls returns the installs that changes to manifests call for. They
 // go into the tree's own environment, so there are none where the project has no environment.
@@ -35,7 +31,7 @@ func (t *Tree) pythonInstalls(ctx context.Context, changes []worktree.Change, de
 			installs = append(installs, t.condaInstalls(change.Path, dependencies)...)
 			continue
 		}
-		if name != "pyproject.toml" && name != "uv.lock" && name != "poetry.lock" && !isRequirements(change.Path) {
+		if name != "pyproject.toml" && name != "uv.lock" && name != "poetry.lock" && !detect.IsRequirements(change.Path) {
 			continue
 		}
 		venv, pip := t.virtualenvFor(dir, dependencies)
@@ -44,7 +40,7 @@ func (t *Tree) pythonInstalls(ctx context.Context, changes []worktree.Change, de
 		added = slices.DeleteFunc(added, func(requirement string) bool { return slices.Contains(had, requirement) })
 		switch lock, root := t.nearest(dir, "uv.lock", "poetry.lock"); {
 		case venv == "":
-		case isRequirements(change.Path):
+		case detect.IsRequirements(change.Path):
 			if lock == "" && !strings.HasPrefix(dir, "doc") {
 				installs = append(installs, install{Command: Command{pip + " --requirement " + detect.Quote("./"+change.Path), "."}, manager: "pip"})
 			}
@@ -93,7 +89,7 @@ func (t *Tree) virtualenvFor(dir string, dependencies *Dependencies) (venv, pip 
 
 // condaInstalls makes the tree an environment of its own, in place of the one that it borrows.
 func (t *Tree) condaInstalls(file string, dependencies *Dependencies) []install {
-	prefix, first := filepath.Join(t.Spare, ownConda), ""
+	prefix, first := filepath.Join(t.Overlay, ownConda), ""
 	if len(dependencies.condas) > 0 {
 		prefix = filepath.Join(t.Files.Dir, dependencies.condas[0])
 		first = "rm -f -- " + detect.Quote(prefix) // a link

@@ -104,8 +104,8 @@ const (
 
 // Tree returns files as a place to run commands, and confines git's calls on
 // them, since those may run filters.
-func (p *Project) Tree(files *worktree.Tree, use Use, spare string) *Tree {
-	t := &Tree{Project: p, Files: files, Use: use, Spare: spare}
+func (p *Project) Tree(files *worktree.Tree, use Use, overlay string) *Tree {
+	t := &Tree{Project: p, Files: files, Use: use, Overlay: overlay}
 	files.Env, files.Sandbox = t.filterAccess()
 	t.guardSecrets()
 	return t

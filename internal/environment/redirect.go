@@ -19,7 +19,7 @@ var searchPaths = []string{"PATH", "PYTHONPATH", "NODE_PATH", "VIRTUAL_ENV"}
 // checkout's code, or to a folder that other trees build in, leads to the tree.
 func (t *Tree) redirect(env proc.Env) (proc.Env, error) {
 	files := t.Files
-	number, err := t.slot.take(filepath.Join(string(t.Project.State), "slots"))
+	number, err := t.number.take(t.Project.State.Numbers())
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +39,7 @@ func (t *Tree) redirect(env proc.Env) (proc.Env, error) {
 			env = env.With("VIRTUAL_ENV="+active, "PATH="+filepath.Join(active, "bin")+":"+env.Get("PATH"))
 		}
 	}
-	if own := filepath.Join(t.Spare, ownConda); python.IsCondaPrefix(own) {
+	if own := filepath.Join(t.Overlay, ownConda); python.IsCondaPrefix(own) {
 		env = env.With("CONDA_PREFIX="+own, "PATH="+filepath.Join(own, "bin")+":"+env.Get("PATH"))
 	}
 	for _, name := range searchPaths {
@@ -57,7 +57,7 @@ func (t *Tree) redirect(env proc.Env) (proc.Env, error) {
 			}
 		}
 		if name == "PYTHONPATH" {
-			imports, err := dependencies.imports.SearchPath(files.Root, files.Dir, filepath.Join(t.Spare, "modules"))
+			imports, err := dependencies.imports.SearchPath(files.Root, files.Dir, filepath.Join(t.Overlay, "modules"))
 			if err != nil {
 				return nil, err
 			}
@@ -76,7 +76,7 @@ func (t *Tree) activeOverlay(dependencies *Dependencies) string {
 	if inTree := fsutil.Rebase(real, t.Files.Root, t.Files.Dir); inTree != real && python.IsVirtualenv(inTree) {
 		return inTree
 	}
-	return filepath.Join(t.Spare, "venv")
+	return filepath.Join(t.Overlay, "venv")
 }
 
 // toolVariables keep tools from taking the tree for a stranger, because its path is not the checkout's.

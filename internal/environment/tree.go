@@ -27,9 +27,9 @@ type Tree struct {
 	Project *Project
 	Files   *worktree.Tree
 	Use     Use
-	Spare   string // a folder beside the tree, for an overlaid virtualenv
+	Overlay string // a folder beside the tree, for what is laid over a virtualenv
 
-	slot slot
+	number treeNumber
 }
 
 // Command is a line for bash, from a plan or from .subagy.toml.

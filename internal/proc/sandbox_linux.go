@@ -29,7 +29,7 @@ func confined(rules *Rules, start func() error) error {
 	}
 	defer unix.Close(set.fd)
 
-	return onSpareThread(func() error {
+	return onOwnThread(func() error {
 		// This thread is in the child's domain while it lasts, and shares our
 		// memory. A process that is not dumpable cannot be looked into.
 		err := errors.Join(unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), dropCapabilities())
@@ -60,15 +60,15 @@ func dropCapabilities() error {
 	return unix.Capset(&header, &sets[0])
 }
 
-// onSpareThread runs f on a thread that ends with it.
-func onSpareThread(f func() error) error {
+// onOwnThread runs f on a thread that ends with it.
+func onOwnThread(f func() error) error {
 	done := make(chan error, 1)
 	go func() {
 		runtime.LockOSThread()
 		if unix.Gettid() == unix.Getpid() {
 			// The main thread cannot end. Keep it busy so that f gets another.
 			defer runtime.UnlockOSThread()
-			done <- onSpareThread(f)
+			done <- onOwnThread(f)
 			return
 		}
 		done <- f()

@@ -27,7 +27,16 @@ func (h Home) CancelPipe(owner string) string { return h.Lock(owner, "bell") }
 // Worktree is where the agent of a job from version 0.2 works. Later jobs' trees lie outside the state folder.
 func (h Home) Worktree(id string) string { return h.join("worktrees", id) }
 
-// Scratch holds what lasts only as long as its owner, such as the check tree.
+// Homes holds the private homes of all projects.
+func (h Home) Homes() string { return h.join("homes") }
+
+// Hooks holds the programs that record what test runners do.
+func (h Home) Hooks() string { return h.join("hooks") }
+
+// Numbers holds the locks that number the trees in which commands are running.
+func (h Home) Numbers() string { return h.join("numbers") }
+
+// Scratch holds what lasts only as long as its owner.
 func (h Home) Scratch(owner string) string { return h.join("scratch", owner) }
 
 // Combinations holds the check logs of the last combination of jobs tried in the project with this key.

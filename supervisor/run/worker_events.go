@@ -67,7 +67,7 @@ func (w *workerEvents) Heard(s *agent.Session, event job.Event) {
 
 func (w *workerEvents) Ended(s *agent.Session) {
 	w.round.Answer, w.words = s.Answer, ""
-	w.tree.FreeSlot()
+	w.tree.FreeNumber()
 	usage := w.history().Usage()
 	w.post(func(j *job.Job) {
 		j.Work.Conversation, j.Progress.Usage, j.Progress.AgentStatus, j.Progress.Activity = s.Conversation, usage, s.Answer.Status, ""

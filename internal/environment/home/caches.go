@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"subagy/internal/detect"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
@@ -88,18 +90,6 @@ func (u User) condaCaches() []string {
 	return slices.DeleteFunc(dirs, func(dir string) bool { return !exists(dir) })
 }
 
-// manifests gives the tools that a file's name shows a project to use.
-var manifests = map[string]string{
-	"go.mod": "go", "go.work": "go", "go.sum": "go",
-	"package.json": "node", "package-lock.json": "node", "pnpm-lock.yaml": "pnpm", "pnpm-workspace.yaml": "pnpm",
-	"yarn.lock": "yarn", ".yarnrc.yml": "yarn", "bun.lock": "bun", "bun.lockb": "bun",
-	"Cargo.toml": "cargo", "Cargo.lock": "cargo",
-	"pyproject.toml": "python", "setup.py": "python", "requirements.txt": "python", "uv.lock": "python", "poetry.lock": "python", "tox.ini": "python",
-	"environment.yml": "conda", "environment.yaml": "conda",
-	"pom.xml": "maven", "gradlew": "gradle", "build.gradle": "gradle", "build.gradle.kts": "gradle",
-	"Package.swift": "swift", ".sln": "dotnet", ".csproj": "dotnet",
-}
-
 // findManifests returns those in the top few levels of a project, nearest the top first.
 func findManifests(top string) (files []string) {
 	const mostFolders, deepest = 200, 3
@@ -108,7 +98,7 @@ func findManifests(top string) (files []string) {
 		entries, _ := os.ReadDir(filepath.Join(top, queue[i]))
 		for _, entry := range entries {
 			switch name := path.Join(queue[i], entry.Name()); {
-			case toolOf(name) != "":
+			case detect.IsManifest(name):
 				files = append(files, name)
 			case entry.IsDir() && strings.Count(name, "/") < deepest && entry.Name()[0] != '.' &&
 				!slices.Contains([]string{"node_modules", "vendor", "target", "venv", "testdata"}, entry.Name()):
@@ -117,11 +107,4 @@ func findManifests(top string) (files []string) {
 		}
 	}
 	return files
-}
-
-func toolOf(file string) string {
-	if tool := manifests[path.Base(file)]; tool != "" {
-		return tool
-	}
-	return manifests[path.Ext(file)]
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"subagy/internal/detect"
 	"subagy/internal/proc"
 )
 
@@ -32,7 +33,7 @@ func (h *Home) seed(root *os.Root) {
 	if last.Top != stamp(top) || !last.Manifests.current() {
 		next = seeding{Top: stamp(top), Manifests: stamps{}, Next: last.Next}
 		for _, file := range findManifests(top) {
-			next.Tools = append(next.Tools, toolOf(file))
+			next.Tools = append(next.Tools, detect.ToolOf(file))
 			next.Manifests.add(filepath.Join(top, file))
 		}
 		next.Tools = slices.Compact(slices.Sorted(slices.Values(next.Tools)))

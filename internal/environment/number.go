@@ -14,14 +14,14 @@ import (
 // same time, by which a project's tests can choose a port or a database.
 const SlotVariable = "SUB_AGY_SLOT"
 
-// slot is a tree's number. It is held by a lock, so it is freed when its holder dies.
-type slot struct {
+// treeNumber is what that variable holds, which has nothing to do with the queue's slots. It is held by a lock, so it is freed when its holder dies.
+type treeNumber struct {
 	mu   sync.Mutex
 	file *os.File // named by the number; nil if there is none
 }
 
 // take returns the number, which if there is none yet is the lowest that is free among the locks in dir.
-func (s *slot) take(dir string) (string, error) {
+func (s *treeNumber) take(dir string) (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := os.MkdirAll(dir, 0o700); err != nil {
@@ -41,9 +41,9 @@ func (s *slot) take(dir string) (string, error) {
 	return filepath.Base(s.file.Name()), nil
 }
 
-// FreeSlot gives up the number that the tree's commands have had. The next command takes one again.
-func (t *Tree) FreeSlot() {
-	s := &t.slot
+// FreeNumber gives up the number that the tree's commands have had. The next command takes one again.
+func (t *Tree) FreeNumber() {
+	s := &t.number
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.file != nil {
