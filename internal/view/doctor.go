@@ -15,9 +15,9 @@ func (v *View) Doctor(d *reply.Doctor) error {
 	shape := *d
 	shape.Agents, shape.Issues, shape.Hints = job.OrEmpty(d.Agents), job.OrEmpty(d.Issues), job.OrEmpty(d.Hints)
 	return v.show(shape, func(p *page) {
-		ready := red.of("✗ not ready")
+		ready := red.of("! not ready")
 		if d.OK {
-			ready = green.of("✓ ready")
+			ready = green.of("+ ready")
 		}
 		p.headline(ready, join(" ", "sub-agy", d.Version))
 		p.heading("Agents")
@@ -25,13 +25,13 @@ func (v *View) Doctor(d *reply.Doctor) error {
 			p.program(agent, agent.Name == d.DefaultAgent)
 		}
 		p.heading("This machine")
-		p.probe(tick(d.GitVersion != nil), "git", cmp.Or(orZero(d.GitVersion), "not found"))
+		p.probe(sign(d.GitVersion != nil), "git", cmp.Or(orZero(d.GitVersion), "not found"))
 		if d.Agy.Found && d.Login != "" {
 			p.probe(loginMark(d.Login), "agy login", spoken(d.Login))
 		}
 		sandbox := yellow.of("! ")
 		if d.Sandbox == "on" {
-			sandbox = tick(true)
+			sandbox = sign(true)
 		}
 		p.probe(sandbox, "sandbox", d.Sandbox)
 		p.probe(dim.of("- "), "review gate", d.ReviewGate)
@@ -50,10 +50,10 @@ func (v *View) Doctor(d *reply.Doctor) error {
 func (p *page) program(agent reply.Program, isDefault bool) {
 	mark, found, role := dim.of("- "), "not installed", ""
 	if isDefault {
-		mark, role = tick(false), "(default)"
+		mark, role = sign(false), "(default)"
 	}
 	if agent.Found {
-		mark, found = tick(true), join("  ", Clean(orZero(agent.Version)), Clean(agent.Path))
+		mark, found = sign(true), join("  ", Clean(orZero(agent.Version)), Clean(agent.Path))
 	}
 	p.probe(mark, agent.Name, join(" ", cmp.Or(found, "found"), role))
 }
@@ -67,7 +67,7 @@ func loginMark(login string) span {
 	if login == "unknown" {
 		return yellow.of("? ")
 	}
-	return tick(login == "ok" || login == "api_key")
+	return sign(login == "ok" || login == "api_key")
 }
 
 func (p *page) advice(d *reply.Doctor) {
@@ -75,7 +75,7 @@ func (p *page) advice(d *reply.Doctor) {
 		p.heading("Problems")
 	}
 	for _, issue := range d.Issues {
-		p.hang(indented(tick(false)), plain.of(issue))
+		p.hang(indented(sign(false)), plain.of(issue))
 	}
 	if len(d.Hints) > 0 {
 		p.heading("What to do")

@@ -16,13 +16,13 @@ func (v *View) Init(found *reply.Init) error {
 		file := filepath.Base(found.Path)
 		switch {
 		case found.Written:
-			p.headline(green.of("✓ ready"), "wrote "+file)
+			p.headline(green.of("+ ready"), "wrote "+file)
 		case found.OK:
-			p.headline(green.of("✓ ready"), file+" was there already, and its checks pass")
+			p.headline(green.of("+ ready"), file+" was there already, and its checks pass")
 		case found.Existed:
-			p.headline(red.of("✗ not ready"), "the checks in "+file+" fail in a job's tree")
+			p.headline(red.of("! not ready"), "the checks in "+file+" fail in a job's tree")
 		default:
-			p.headline(red.of("✗ not ready"), "no check works in a job's tree, so nothing was written")
+			p.headline(red.of("! not ready"), "no check works in a job's tree, so nothing was written")
 		}
 		p.gap()
 		p.list(dim.of("Setup"), found.Setup)
@@ -57,6 +57,6 @@ func (v *View) CachesDiscarded() error {
 	return v.show(struct {
 		Removed bool `json:"caches_removed"`
 	}{true}, func(p *page) {
-		p.hang(tick(true), plain.of("Removed this project's check trees and caches. Its next checks start from clean."))
+		p.hang(sign(true), plain.of("Removed this project's check trees and caches. Its next checks start from clean."))
 	})
 }

@@ -48,11 +48,20 @@ func badgeOf(j *job.Job) span {
 	return badge(j.State, j.Progress.Verdict)
 }
 
+// tick stands for a verdict, and for nothing else.
 func tick(passed bool) span {
 	if passed {
 		return green.of("✓ ")
 	}
 	return red.of("✗ ")
+}
+
+// sign leads a finding that is no verdict.
+func sign(good bool) span {
+	if good {
+		return green.of("+ ")
+	}
+	return red.of("! ")
 }
 
 // checkMark leads a check. It is a word, since a job whose checks pass may still fail, and ✓ and ✗ are for its verdict.

@@ -35,7 +35,7 @@ func (p *page) failedTests(r *reply.Result) {
 		p.heading("Failed tests")
 	}
 	for _, test := range failures {
-		p.hang(indented(tick(false)), plain.of(test.Name))
+		p.hang(indented(sign(false)), plain.of(test.Name))
 		p.quote(4, plain.of(job.Clip(test.Message, 4*p.width)))
 	}
 }
