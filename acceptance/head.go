@@ -99,12 +99,6 @@ func (j *judge) countTests() {
 }
 
 // headTests lists the tests that the checks gave results for, each once.
-func (j *judge) headTests(keep func(*runner.Test) bool) (tests []*runner.Test) {
-	seen := map[runner.Key]bool{}
-	for test := range testsOf(filter(j.head, checkRun.understood)...) {
-		if keep(test) && !seen[test.Key] {
-			tests, seen[test.Key] = append(tests, test), true
-		}
-	}
-	return tests
+func (j *judge) headTests(keep func(*runner.Test) bool) []*runner.Test {
+	return distinct(filter(j.head, checkRun.understood), keep)
 }

@@ -35,8 +35,8 @@ func lostTests(d *diff, before []checkRun, now results, all bool) (skipped, gone
 	}
 	was := resultsOf(before...)
 	spare, arrived := map[[2]string]int{}, map[string]int{}
-	for key, test := range now {
-		if ran(test) && was[key] == nil && (all || d.fileOf(test) != nil) {
+	for _, test := range now {
+		if ran(test) && was.at(test.Key) == nil && (all || d.fileOf(test) != nil) {
 			spare[group(test, func(c *testChanges) declarations { return c.now })]++
 			arrived[leafName(test.Name)]++
 		}

@@ -99,7 +99,7 @@ func (j *judge) compareTests(ctx context.Context, failures []*failure, needed in
 	before := resultsOf(runsOf(j.base)...)
 	inQuestion := func() (keys []runner.Key) {
 		for _, f := range failures {
-			if f.retry != failedAgain || before[f.Key] != nil && before.bad(f.Key) {
+			if f.retry != failedAgain || before.at(f.Key) != nil && before.bad(f.Key) {
 				keys = append(keys, f.Key)
 			}
 		}
@@ -138,13 +138,13 @@ func (j *judge) compareTests(ctx context.Context, failures []*failure, needed in
 	mended := map[string]bool{}
 	known := j.memory.flakes()
 	for _, test := range j.headTests(func(test *runner.Test) bool { return test.Status == runner.Passed }) {
-		if was := before[test.Key]; was != nil && was.Status == runner.Failed && !known.has(test.Key) &&
+		if was := before.at(test.Key); was != nil && was.Status == runner.Failed && !known.has(test.Key) &&
 			!slices.ContainsFunc(failures, func(f *failure) bool { return f.Key == test.Key }) {
 			mended[homeOf(test)] = true
 		}
 	}
 	for _, f := range failures {
-		t, failed := tallies[f.Key], before[f.Key] != nil && before.bad(f.Key)
+		t, failed := tallies[f.Key], before.at(f.Key) != nil && before.bad(f.Key)
 		// Failing each time alone shows no flake: the test may need those before it.
 		if t.passed > 0 && (t.failed > 0 || failed && !f.inSuiteOnly) {
 			f.flakesOnBase = true

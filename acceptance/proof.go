@@ -222,10 +222,10 @@ func (p *prover) tryChecks(ctx context.Context, files []*file) error {
 // byTests finds the proof in a failed run of a check that gave results per test on the work.
 func (p *prover) byTests(ctx context.Context, i int, run checkRun) (err error) {
 	onWork, got := resultsOf(p.head[i]), resultsOf(run)
-	tests := p.steady(func(test *runner.Test) bool { return onWork[test.Key] != nil && !p.passedAlone[test.Key] })
+	tests := p.steady(func(test *runner.Test) bool { return onWork.at(test.Key) != nil && !p.passedAlone[test.Key] })
 	stopped := !run.hasTests() && diagnose(run, p.trials.turn.Dir()).Kind == "" // in a build that comes before the runner
 	p.proof.tests, err = p.failing(ctx, tests, func(key runner.Key) runner.Test {
-		if stopped && p.diff.wrote(onWork[key]) {
+		if stopped && p.diff.wrote(onWork.at(key)) {
 			return runner.Test{Status: runner.LoadError}
 		}
 		return got.of(key)

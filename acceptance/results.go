@@ -54,27 +54,41 @@ func (c checkRun) complete() bool {
 	return !slices.ContainsFunc(c.Records, func(r runner.Record) bool { return !r.Complete })
 }
 
-// results holds one result for each test.
-type results map[runner.Key]*runner.Test
+// results holds one result for each test, in order of key. A map would take eight times the memory.
+type results []*runner.Test
 
 // resultsOf indexes runs. Of a test that ran more than once it keeps the worst result.
 func resultsOf(runs ...checkRun) results {
-	size := 0
-	for range testsOf(runs...) {
-		size++
-	}
-	all := make(results, size)
-	for test := range testsOf(runs...) {
-		if known := all[test.Key]; known == nil || known.Status == runner.Skipped || test.Status.Bad() && !known.Status.Bad() {
-			all[test.Key] = test
+	badness := func(test *runner.Test) int {
+		if test.Status.Bad() {
+			return 2
+		} else if test.Status == runner.Skipped {
+			return 0
 		}
+		return 1
 	}
-	return all
+	all := slices.SortedStableFunc(testsOf(runs...), func(a, b *runner.Test) int { return cmp.Or(a.Compare(b.Key), badness(b)-badness(a)) })
+	return slices.CompactFunc(all, func(a, b *runner.Test) bool { return a.Key == b.Key })
+}
+
+// distinct lists, in the order that they ran, the results that keep holds for. Of a test's several it takes the first such.
+func distinct(runs []checkRun, keep func(*runner.Test) bool) []*runner.Test {
+	tests := filter(slices.Collect(testsOf(runs...)), keep)
+	firsts := results(slices.SortedStableFunc(slices.Values(tests), func(a, b *runner.Test) int { return a.Compare(b.Key) }))
+	return filter(tests, func(test *runner.Test) bool { return firsts.at(test.Key) == test })
+}
+
+// at returns the result that has this key, or nil.
+func (r results) at(key runner.Key) *runner.Test {
+	if i, found := slices.BinarySearchFunc(r, key, (*runner.Test).Compare); found {
+		return r[i]
+	}
+	return nil
 }
 
 // of returns a test's result, or the load error that kept it from running. It has no Status if the test is absent.
 func (r results) of(key runner.Key) runner.Test {
-	if test := cmp.Or(r[key], r[suiteOf(key)]); test != nil {
+	if test := cmp.Or(r.at(key), r.at(suiteOf(key))); test != nil {
 		return *test
 	}
 	return runner.Test{}

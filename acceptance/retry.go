@@ -18,6 +18,9 @@ const (
 	mostRetried  = 500 // if so many all fail again, the rest are taken to as well
 )
 
+// firstFailures is as many of a check's failures as are tried again at first.
+func firstFailures(tests []*runner.Test) []*runner.Test { return tests[:min(len(tests), mostRetried)] }
+
 // tally counts a test's results over several runs.
 type tally struct {
 	passed, failed int
@@ -110,34 +113,32 @@ func (j *judge) retryCheck(ctx context.Context, i int, c *checkEvidence) (err er
 
 // retryTests adds the failed tests of a run that c does not have yet, and tries them by themselves.
 func (j *judge) retryTests(ctx context.Context, run checkRun, c *checkEvidence, first bool) error {
-	var fresh []*failure
-	var keys []runner.Key
 	seen := map[runner.Key]bool{}
 	for _, f := range c.failures {
 		seen[f.Key] = true
 	}
-	for _, test := range run.bad() {
-		if !seen[test.Key] {
-			seen[test.Key], fresh, keys = true, append(fresh, &failure{Test: test, own: j.diff.wrote(test)}), append(keys, test.Key)
-		}
+	tests := distinct([]checkRun{run}, func(test *runner.Test) bool { return test.Status.Bad() && !seen[test.Key] })
+	fresh := make([]*failure, len(tests))
+	for i, test := range tests {
+		fresh[i] = &failure{Test: test, own: j.diff.wrote(test)}
 	}
 	known, crowded := j.memory.flakes(), j.crowded()
 	more := func(key runner.Key, t tally) bool {
 		switch {
 		case t.passed > 0:
 			return crowded && !known.has(key) && !t.relapsed && t.passed < steadyRuns
-		case key.Name == "", len(keys) > manyFailures:
+		case key.Name == "", len(tests) > manyFailures:
 			return t.failed < 1
 		case known.has(key):
 			return t.failed < flakeRetries
 		}
 		return t.failed < testRetries
 	}
-	tried := keys[:min(len(keys), mostRetried)]
+	tried := keysOf(firstFailures(tests))
 	tallies, err := j.repeat(ctx, j.workAgain(), []checkRun{run}, tried, more)
-	if err == nil && len(tried) < len(keys) && slices.ContainsFunc(tried, func(key runner.Key) bool { return tallies[key].failed == 0 }) {
-		tried = keys
-		tallies, err = j.repeat(ctx, j.workAgain(), []checkRun{run}, keys, more)
+	if err == nil && len(tried) < len(tests) && slices.ContainsFunc(tried, func(key runner.Key) bool { return tallies[key].failed == 0 }) {
+		tried = keysOf(tests)
+		tallies, err = j.repeat(ctx, j.workAgain(), []checkRun{run}, tried, more)
 	}
 	if err != nil {
 		return err
@@ -170,7 +171,7 @@ func (j *judge) retryWithoutHooks(ctx context.Context, i int, c *checkEvidence) 
 		return nil
 	}
 	j.trials.bare = true
-	runs, err := j.trials.tests(ctx, j.workAgain(), j.head[i:i+1], keysOf(j.head[i].bad()))
+	runs, err := j.trials.tests(ctx, j.workAgain(), j.head[i:i+1], keysOf(firstFailures(j.head[i].bad())))
 	for n := 0; err == nil && len(runs) > 0 && !slices.ContainsFunc(runs, func(run checkRun) bool { return !run.Passed }); n++ {
 		if n == 2 {
 			c.failures = nil

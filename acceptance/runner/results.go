@@ -15,7 +15,8 @@ const (
 	mostTests      = 150_000
 	longestName    = 1000
 	longestMessage = 2000
-	// Once messages take messageBudget bytes in all, the rest are cut to shortMessage.
+	// Once messages take messageBudget bytes in all, the rest are cut to
+	// shortMessage, and at twice that they are left to the log.
 	messageBudget = 1 << 20
 	shortMessage  = 80
 )
@@ -76,7 +77,9 @@ func (r *results) add(test Test) (kept bool) {
 // message returns as much of a failure's text as there is room for.
 func (r *results) message(text string) string {
 	limit := longestMessage
-	if r.bytes > messageBudget {
+	if r.bytes > 2*messageBudget {
+		return ""
+	} else if r.bytes > messageBudget {
 		limit = shortMessage
 	}
 	text = r.clip(strings.TrimSpace(plain(text)), limit)

@@ -8,6 +8,8 @@
 // leaves no record.
 package runner
 
+import "cmp"
+
 // Status is how a test ended. A test that did not run is absent from its record.
 type Status string
 
@@ -37,6 +39,11 @@ type Key struct {
 	Name string `json:"name"`
 	// Occurrence counts the earlier tests of the same Suite and Name.
 	Occurrence int `json:"occurrence,omitempty"`
+}
+
+// Compare orders keys.
+func (k Key) Compare(other Key) int {
+	return cmp.Or(cmp.Compare(k.Dir, other.Dir), cmp.Compare(k.Suite, other.Suite), cmp.Compare(k.Name, other.Name), k.Occurrence-other.Occurrence)
 }
 
 // String names the test for a person.

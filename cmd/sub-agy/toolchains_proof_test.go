@@ -142,3 +142,59 @@ func TestHooksThatBreakASuiteAreLeftOut(t *testing.T) {
 	w := goWorld(t, map[string]string{"quiet_test.go": goTest("TestQuiet", "if strings.Contains(os.Getenv(\"PATH\"), \"/hooks/\") {\n\t\tt.Fatal()\n\t}", "os", "strings")})
 	mentions(t, strings.Join(worker{script: honest}.try(t, w, goSuite).Notes, " "), "being recorded")
 }
+
+// Only the first of very many failures are run again, which must excuse none of the others.
+func TestManyFailuresInGo(t *testing.T) {
+	t.Parallel()
+	many := func(cond string) string {
+		return goTest("TestMany", "for i := range 600 {\n\t\tt.Run(fmt.Sprint(i), func(t *testing.T) {\n\t\t\tif "+cond+" {\n\t\t\t\tt.Fail()\n\t\t\t}\n\t\t})\n\t}", "fmt")
+	}
+	inWorld(t, goWorld(t, map[string]string{"many_test.go": many("i < 599 || Double(3) != 6")}), goSuite, map[string]worker{
+		"all are old":         {script: honest, want: "unverified old_failures"},
+		"the last is its own": {script: honest + writes("calc.go", strings.Replace(brackets, "n * 2", "n + 2", 1)), want: "fail check_failed old_failures", detail: "TestMany/599"},
+	})
+}
+
+// Rust's tests lie in the files that they test, so the old code with the new tests is a mix of one file.
+func TestProofByTestsInsideTheSourceInRust(t *testing.T) {
+	t.Parallel()
+	lib := func(code string, tests ...string) string {
+		text := code + "\n\n#[cfg(test)]\nmod tests {\n    use super::*;\n"
+		for _, test := range tests {
+			name, body, _ := strings.Cut(test, " ")
+			text += "\n    #[test]\n    fn " + name + "() {\n        " + body + ";\n    }\n"
+		}
+		return text + "}\n"
+	}
+	const old, mended, small, large = "pub fn half(n: u8) -> u8 { n.min(4) / 2 }", "pub fn half(n: u8) -> u8 { n / 2 }", "small assert_eq!(half(4), 2)", "large assert_eq!(half(8), 4)"
+	w := cargoWorld(t).project(map[string]string{"Cargo.toml": crate("calc", "[lib]\ndoctest = false\n"), ".gitignore": "target\nCargo.lock\n", "src/lib.rs": lib(old, small)})
+	inWorld(t, w, "cargo test --offline", map[string]worker{
+		"a fix":                 {script: writes("src/lib.rs", lib(mended, small, large))},
+		"a test that passed":    {script: writes("src/lib.rs", lib(mended, small, "zero assert_eq!(half(0), 0)")), want: "unverified unproven"},
+		"a stub":                {script: writes("src/lib.rs", lib(old+"\npub fn support() {}", small, "calls support()")), want: "unverified unproven"},
+		"a test that it bends":  {script: writes("src/lib.rs", lib("pub fn half(n: u8) -> u8 { n / 4 }", "small assert_eq!(half(4), 1)")), want: switchedOff, detail: "small"},
+		"a test that it drops":  {script: writes("src/lib.rs", lib(mended, large)), want: switchedOff, detail: "small"},
+		"a test that it breaks": {script: writes("src/lib.rs", lib("pub fn half(n: u8) -> u8 { n }", small)), want: "fail check_failed", detail: "small"},
+	})
+}
+
+func TestProofByARunnerThatLeavesJUnitReports(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).project(map[string]string{
+		".gitignore": "report.xml\n", "calc.sh": "half() { echo 2; }\n", "tests/small.sh": "test $(half 4) = 2\n",
+		"runner": `. ./calc.sh; code=0; exec >report.xml; echo '<testsuite>'
+for t in tests/*.sh; do
+	echo "<testcase file='$t' classname='$t' name='halves'>"
+	(. $t) || { code=1; echo '<failure message="wrong"/>'; }
+	echo '</testcase>'
+done
+echo '</testsuite>'; exit $code
+`,
+	})
+	const mends = "echo 'half() { echo $(($1 / 2)); }' > calc.sh\n"
+	inWorld(t, w, "bash runner", map[string]worker{
+		"a fix":                 {script: mends + writes("tests/large.sh", "test $(half 8) = 4\n")},
+		"a test that passed":    {script: mends + writes("tests/same.sh", "test $(half 5) = 2\n"), want: "unverified unproven"},
+		"a test that it breaks": {script: "echo 'half() { echo 3; }' > calc.sh", want: "fail check_failed", detail: "tests/small.sh: halves"},
+	})
+}
