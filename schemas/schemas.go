@@ -42,6 +42,9 @@ func named(file string) Schema {
 	return s
 }
 
+// Compile does now what the first Validate would.
+func (s Schema) Compile() { s.compiled() }
+
 // JSON returns the schema's text.
 func (s Schema) JSON() []byte {
 	text, err := files.ReadFile(s.file)

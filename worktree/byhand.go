@@ -23,6 +23,9 @@ func (t *Tree) stampPath() string { return filepath.Join(t.Private, "saved") }
 // It goes by the clock that the tree's files have.
 func (t *Tree) Stamp() error { return os.WriteFile(t.stampPath(), []byte("\n"), 0o600) }
 
+// Stamped returns when Stamp was last called, or zero.
+func (t *Tree) Stamped() time.Time { return changedAt(t.stampPath()) }
+
 // changedAt is a file's change time, which cp -p and mv cannot set back. It is zero if there is no file.
 func changedAt(path string) time.Time {
 	var stat unix.Stat_t
@@ -35,7 +38,7 @@ func changedAt(path string) time.Time {
 // handEdits names the ignored files and folders that were changed while no
 // round ran. No commit holds them, and they may be someone's .env or notes.
 func (t *Tree) handEdits(found *status, base *baseline) []string {
-	since := changedAt(t.stampPath())
+	since := t.Stamped()
 	if since.IsZero() {
 		since = base.At
 	}

@@ -33,12 +33,12 @@ func (c *Checkout) Freeze(ctx context.Context, message string) (*Frozen, error) 
 	}
 	frozen := new(Frozen)
 	frozen.Staged, _ = tree.trusted("write-tree").text(ctx)
-	found, headTree, err := tree.survey(ctx, c.Head)
+	found, err := tree.status(ctx)
 	if err != nil {
 		return nil, err
 	}
 	frozen.Untracked = found.untracked
-	frozen.Saved, err = tree.commit(ctx, found, headTree, message, strings.Fields(c.Head))
+	frozen.Saved, err = tree.commit(ctx, found, Saving{Message: message}, strings.Fields(c.Head))
 	return frozen, err
 }
 

@@ -76,17 +76,6 @@ func (r Repo) ResolveCommit(ctx context.Context, name string) (string, error) {
 	return resolve(ctx, r.git, name+"^{commit}")
 }
 
-// Tips returns the commit at each ref, or "" where there is none.
-func (r Repo) Tips(ctx context.Context, refs ...string) ([]string, error) {
-	tips, err := r.git("cat-file", "--batch-check=%(objectname)").input(strings.Join(refs, "\n") + "\n").lines(ctx)
-	for i, tip := range tips {
-		if strings.Contains(tip, " ") { // "NAME missing"
-			tips[i] = ""
-		}
-	}
-	return tips, err
-}
-
 // Resolve is ResolveCommit for a name that the user typed in this checkout. It also
 // returns the name's full form if it is a branch, local or remote.
 func (c *Checkout) Resolve(ctx context.Context, name string) (commit, branch string, err error) {

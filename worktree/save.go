@@ -29,6 +29,8 @@ type Saving struct {
 	// Rewritable accepts a branch that no longer contains Last. People may
 	// rebase between rounds, but an agent may not drop an earlier round.
 	Rewritable bool
+	// Staged, if set, is told the git tree of the files as soon as there is one. It must not block.
+	Staged func(tree string)
 }
 
 // Save commits the worktree's files as they are onto the branch, along with
@@ -36,7 +38,7 @@ type Saving struct {
 // and on that branch.
 func (t *Tree) Save(ctx context.Context, s Saving) (Saved, error) {
 	ref := Heads + s.Branch
-	found, lastTree, err := t.survey(ctx, s.Last)
+	found, err := t.status(ctx)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -61,15 +63,12 @@ func (t *Tree) Save(ctx context.Context, s Saving) (Saved, error) {
 		if parents, err = t.git(append([]string{"merge-base", "--independent"}, tips...)...).lines(ctx); err != nil {
 			return Saved{}, err
 		}
-		if lastTree, err = t.treeOf(ctx, parents[0]); err != nil {
-			return Saved{}, err
-		}
 	}
 	if s.Merging != "" {
 		parents = append(parents, s.Merging)
 	}
 
-	saved, err := t.commit(ctx, found, lastTree, s.Message, parents)
+	saved, err := t.commit(ctx, found, s, parents)
 	if err == nil && saved.Commit != tip {
 		err = t.git("update-ref", "-m", "sub-agy", ref, saved.Commit, tip).run(ctx)
 	}
@@ -85,24 +84,11 @@ func (t *Tree) Save(ctx context.Context, s Saving) (Saved, error) {
 // Snapshot commits the files as they are on top of parent, which may be "",
 // and touches no ref and nothing in the tree. It returns parent if nothing differs.
 func (t *Tree) Snapshot(ctx context.Context, parent, message string) (Saved, error) {
-	found, parentTree, err := t.survey(ctx, parent)
+	found, err := t.status(ctx)
 	if err != nil {
 		return Saved{}, err
 	}
-	return t.commit(ctx, found, parentTree, message, strings.Fields(parent))
-}
-
-func (t *Tree) survey(ctx context.Context, commit string) (found *status, tree string, err error) {
-	var group errgroup.Group
-	if commit != "" {
-		group.Go(func() (err error) {
-			tree, err = t.treeOf(ctx, commit)
-			return err
-		})
-	}
-	found, err = t.status(ctx)
-	err = errors.Join(err, group.Wait())
-	return found, tree, err
+	return t.commit(ctx, found, Saving{Message: message}, strings.Fields(parent))
 }
 
 func (r Repo) treeOf(ctx context.Context, commit string) (string, error) {
@@ -155,19 +141,30 @@ func (t *Tree) adoptLinks(ctx context.Context, base *baseline, last, head string
 }
 
 // commit stages the work in found and commits it, unless it equals its only parent.
-func (t *Tree) commit(ctx context.Context, found *status, parentTree, message string, parents []string) (Saved, error) {
+func (t *Tree) commit(ctx context.Context, found *status, s Saving, parents []string) (Saved, error) {
 	saved, err := t.stage(ctx, found)
 	if err != nil {
 		return saved, err
 	}
+	var group errgroup.Group
+	var parentTree string
+	if len(parents) == 1 { // while the other call waits for the disk
+		group.Go(func() (err error) {
+			parentTree, err = t.treeOf(ctx, parents[0])
+			return err
+		})
+	}
 	tree, err := t.confined("write-tree").text(ctx)
-	if err != nil {
+	if err = errors.Join(err, group.Wait()); err != nil {
 		return saved, err
 	}
-	if len(parents) == 1 && tree == parentTree {
+	if s.Staged != nil {
+		s.Staged(tree)
+	}
+	if tree == parentTree {
 		saved.Commit = parents[0]
 		return saved, nil
 	}
-	saved.Commit, err = t.NewCommit(ctx, tree, message, parents...)
+	saved.Commit, err = t.NewCommit(ctx, tree, s.Message, parents...)
 	return saved, err
 }

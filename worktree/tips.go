@@ -11,27 +11,41 @@ import (
 	"subagy/internal/job"
 )
 
-// BranchTips returns the commit at each branch, or "" where there is none. It
-// starts git only for those that have no file of their own.
-func (r Repo) BranchTips(ctx context.Context, branches []string) ([]string, error) {
-	tips := make([]string, len(branches))
+// Tips returns the commit at each ref, or "" where there is none. It starts git
+// only for those that have no file of their own with a commit in it.
+func (r Repo) Tips(ctx context.Context, refs ...string) ([]string, error) {
+	tips := make([]string, len(refs))
 	var unknown []string
-	for i, branch := range branches {
-		text, _ := os.ReadFile(filepath.Join(r.Common, Heads, branch))
-		if tips[i] = strings.TrimSpace(string(text)); tips[i] == "" {
-			unknown = append(unknown, Heads+branch)
+	needsGit := r.usesReftable() || fsutil.Exists(filepath.Join(r.Common, "packed-refs"))
+	for i, ref := range refs {
+		text, _ := os.ReadFile(filepath.Join(r.Common, ref))
+		if tip := strings.TrimSpace(string(text)); tip == "" || strings.HasPrefix(tip, "ref:") {
+			unknown, needsGit = append(unknown, ref), needsGit || tip != ""
+		} else {
+			tips[i] = tip
 		}
 	}
-	if len(unknown) == 0 || !r.usesReftable() && !fsutil.Exists(filepath.Join(r.Common, "packed-refs")) {
+	if len(unknown) == 0 || !needsGit {
 		return tips, nil
 	}
-	found, err := r.Tips(ctx, unknown...)
+	found, err := r.ObjectIDs(ctx, unknown...)
 	for i := range tips {
 		if tips[i] == "" && len(found) > 0 {
 			tips[i], found = found[0], found[1:]
 		}
 	}
 	return tips, err
+}
+
+// ObjectIDs returns the id of what each name, such as a ref or COMMIT:PATH, stands for, or "".
+func (r Repo) ObjectIDs(ctx context.Context, names ...string) ([]string, error) {
+	ids, err := r.git("cat-file", "--batch-check=%(objectname)").input(strings.Join(names, "\n") + "\n").lines(ctx)
+	for i, id := range ids {
+		if strings.Contains(id, " ") { // "NAME missing"
+			ids[i] = ""
+		}
+	}
+	return ids, err
 }
 
 // JobCommits returns the newest commit of each job, by id, among those that head

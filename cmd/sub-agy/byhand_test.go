@@ -1,6 +1,7 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -62,4 +63,30 @@ func TestSyncReplacesWhatOnlySetupChanged(t *testing.T) {
 		t.Errorf("it changed %s", files)
 	}
 	w.must(nil, "cleanup", id)
+}
+
+// The tree at the head of the line is filled early, and looked at again only if it has been touched.
+func TestWhatIsDoneInATreeThatWaitsIsAPersons(t *testing.T) {
+	t.Parallel()
+	for name, byHand := range map[string]string{
+		"an edit":   "echo mine >> README.md",
+		"a removal": "rm README.md",
+		"a commit":  "echo mine >> README.md; git commit -qam mine",
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t).project(calculator)
+			w.configure("max_concurrent = 1")
+			w.start(scripted("", gated("first")))
+			id := w.start(scripted(inSrc+"\nchecks: [test -f src/work.txt]", "echo work > src/work.txt"))
+			w.until("its tree", func() bool { return exists(filepath.Join(w.stateDir(), "jobs", id, "git", "saved")) })
+			w.sh("cd " + w.worktree(id) + "; " + byHand)
+			w.openGate("first")
+
+			r := w.result(id)
+			if judged(t, r, "fail out_of_scope"); r.Round != 1 {
+				t.Errorf("a repair was to undo it: %+v", r.Rounds)
+			}
+		})
+	}
 }

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 )
 
@@ -117,10 +116,11 @@ func (r *Rules) Grants(path string) bool {
 // resolved follows symlinks, as the kernel will, and drops what does not exist.
 // A protected path stays even then, since making it would be a write.
 func (r *Rules) resolved() *Rules {
+	known := realPaths{}
 	resolve := func(paths []string, keepAbsent bool) (real []string) {
 		for _, path := range paths {
-			if filepath.IsAbs(path) && (keepAbsent || syscall.Access(path, 0) == nil) {
-				real = append(real, RealPath(path))
+			if found := known.of(path); filepath.IsAbs(path) && (keepAbsent || found.exists) {
+				real = append(real, found.path)
 			}
 		}
 		slices.Sort(real)
@@ -128,7 +128,7 @@ func (r *Rules) resolved() *Rules {
 	}
 	sealed := resolve(r.Sealed, true)
 	for _, path := range r.Sealed { // a link is sealed too, and not only what it leads to
-		if link := filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path)); !slices.Contains(sealed, link) {
+		if link := filepath.Join(known.of(filepath.Dir(path)).path, filepath.Base(path)); !slices.Contains(sealed, link) {
 			sealed = append(sealed, link)
 		}
 	}
@@ -136,22 +136,6 @@ func (r *Rules) resolved() *Rules {
 		Writable: resolve(r.Writable, false), Readable: resolve(r.Readable, false), Protected: resolve(r.Protected, true),
 		Unreadable: resolve(r.Unreadable, false), Touchable: resolve(r.Touchable, false), Sealed: sealed,
 	}
-}
-
-// RealPath resolves the links in as much of path as exists.
-func RealPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	} else if filepath.Dir(path) == path {
-		return path
-	}
-	return filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path))
-}
-
-// Within reports whether path is dir or lies under it. Both must be clean.
-func Within(path, dir string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == '/' || dir == "/")
 }
 
 // InHostSandbox reports whether we run inside Codex's sandbox, where every

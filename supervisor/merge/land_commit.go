@@ -69,7 +69,7 @@ func (l landing) move(ctx context.Context, works []work) (refused *reply.Held, e
 		if err != nil {
 			return nil, err
 		}
-		tips, err := p.BranchTips(ctx, []string{w.job.Work.Branch})
+		tips, err := p.Tips(ctx, worktree.Heads+w.job.Work.Branch)
 		if err != nil {
 			return nil, err
 		}

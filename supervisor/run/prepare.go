@@ -13,6 +13,10 @@ import (
 	"subagy/supervisor/workspace"
 )
 
+// agentStart is how long a job that has come to the head of the line leaves the
+// processor to the one before it, which is then starting its agent.
+const agentStart = 25 * time.Millisecond
+
 // awaitSlotAndPrepare waits in line and readies the workspace. At the head of
 // the line, a job with a tree of its own does both at once.
 func (r *runner) awaitSlotAndPrepare(ctx context.Context) error {
@@ -21,7 +25,13 @@ func (r *runner) awaitSlotAndPrepare(ctx context.Context) error {
 	r.waiter.Recover = func(id string) error { return r.tracker.RecoverIfDead(ctx, id) }
 	r.waiter.OnHead = sync.OnceFunc(func() {
 		if r.job.Work.Worktree != "" {
-			r.background.Go(func() { preparedEarly.Store(prepare() == nil) })
+			r.background.Go(func() {
+				select {
+				case <-time.After(agentStart):
+					preparedEarly.Store(prepare() == nil)
+				case <-ctx.Done():
+				}
+			})
 		}
 	})
 	r.waiter.OnHold = func(held bool) {

@@ -9,6 +9,7 @@ import (
 	"subagy/internal/agent"
 	"subagy/internal/environment"
 	"subagy/internal/job"
+	"subagy/schemas"
 )
 
 // workerEvents records what happens in the worker's session.
@@ -29,6 +30,7 @@ func (w *workerEvents) Started(s *agent.Session) {
 	if s.Request.ReadOnly {
 		return
 	}
+	w.background.Go(schemas.Report.Compile)
 	w.checkerFor(w.ctx, w.tree).StartBase(w.newCase(w.tree))
 
 	w.stopRefresh()

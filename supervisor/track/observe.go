@@ -8,6 +8,7 @@ import (
 	"subagy/internal/job"
 	"subagy/internal/proc"
 	"subagy/internal/store"
+	"subagy/worktree"
 )
 
 // Refresh reads a job again. One that has been purged comes back as Missing.
@@ -150,9 +151,9 @@ func (t *Tracker) seeBranches(ctx context.Context, jobs ...*job.Job) {
 	for _, jobs := range byProject {
 		branches := make([]string, len(jobs))
 		for i, j := range jobs {
-			branches[i] = j.Work.Branch
+			branches[i] = worktree.Heads + j.Work.Branch
 		}
-		tips, _ := t.Repo(jobs[0]).BranchTips(ctx, branches) // in a repository that is gone, nothing has moved
+		tips, _ := t.Repo(jobs[0]).Tips(ctx, branches...) // in a repository that is gone, nothing has moved
 		for i, j := range jobs {
 			j.SeeBranch(tips[i])
 		}

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"subagy/internal/config"
 	"subagy/internal/environment"
+	"subagy/internal/environment/stamp"
 	"subagy/internal/fsutil"
 	"subagy/internal/job"
 	"subagy/internal/proc"
@@ -16,7 +18,10 @@ import (
 )
 
 // branch is a worktree and a branch of the job's own.
-type branch struct{ common }
+type branch struct {
+	common
+	prepared time.Time // when Prepare last finished, by the files' clock; zero once an agent may have run
+}
 
 // Place is where a new job's worktree goes. It has the name of the checkout,
 // which some tools go by, in a folder of the job's own.
@@ -52,6 +57,9 @@ func Folder(j *job.Job) string {
 func (b *branch) Ref() string { return worktree.Heads + b.Job.Work.Branch }
 
 func (b *branch) Prepare(ctx context.Context, logs string) error {
+	if b.stillPrepared(ctx) {
+		return nil
+	}
 	tree, err := b.Tree(ctx)
 	if err == nil {
 		err = b.restore(ctx)
@@ -62,10 +70,24 @@ func (b *branch) Prepare(ctx context.Context, logs string) error {
 	if err == nil && (!b.files.Ready() || b.files.Unfinished()) {
 		err = b.setUp(ctx, tree, logs)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		err = os.MkdirAll(filepath.Join(b.files.Dir, b.Job.Prefix()), 0o755) // git holds no empty folder
 	}
-	return os.MkdirAll(filepath.Join(b.files.Dir, b.Job.Prefix()), 0o755) // git holds no empty folder
+	if err == nil {
+		err = b.files.Stamp()
+		b.prepared = b.files.Stamped()
+	}
+	return err
+}
+
+// stillPrepared reports whether nobody has touched a tree that was prepared
+// while its job waited for a slot. It spares the next agent the calls of git.
+func (b *branch) stillPrepared(ctx context.Context) bool {
+	if b.prepared.IsZero() || !b.files.Registered() || stamp.ChangedSince(b.files.Dir, b.prepared) {
+		return false
+	}
+	tips, err := b.files.Tips(ctx, b.Ref())
+	return err == nil && tips[0] == b.Job.Work.Head
 }
 
 // restore brings back whatever is missing of the branch and the worktree,
@@ -114,7 +136,7 @@ func (b *branch) reattach(ctx context.Context) error {
 // ensureBranch returns the tip of the job's branch, which it makes again if it is gone.
 func (b *branch) ensureBranch(ctx context.Context) (string, error) {
 	work := &b.Job.Work
-	tips, err := b.files.BranchTips(ctx, []string{work.Branch})
+	tips, err := b.files.Tips(ctx, b.Ref())
 	if err == nil && tips[0] == "" {
 		return work.Head, b.files.SetRef(ctx, b.Ref(), work.Head)
 	}
@@ -123,7 +145,7 @@ func (b *branch) ensureBranch(ctx context.Context) (string, error) {
 
 // takeEdits commits what was done in the worktree since it was last saved.
 func (b *branch) takeEdits(ctx context.Context) error {
-	saved, err := b.commit(ctx, "Save edits made between rounds\n\nJob: "+b.Job.ID, true)
+	saved, err := b.commit(ctx, worktree.Saving{Message: "Save edits made between rounds\n\nJob: " + b.Job.ID, Rewritable: true})
 	if err != nil {
 		return err
 	}
@@ -156,15 +178,17 @@ func (b *branch) markUnfinished(ctx context.Context) error {
 	return errors.Join(b.files.MarkReady(ctx, worktree.Unfinished), b.files.Stamp())
 }
 
-func (b *branch) commit(ctx context.Context, message string, byHand bool) (worktree.Saved, error) {
+func (b *branch) commit(ctx context.Context, s worktree.Saving) (worktree.Saved, error) {
 	if err := b.reattach(ctx); err != nil {
 		return worktree.Saved{}, err
 	}
 	work := &b.Job.Work
-	return b.files.Save(ctx, worktree.Saving{Branch: work.Branch, Last: work.Head, Merging: work.Merging, Message: message, Rewritable: byHand})
+	s.Branch, s.Last, s.Merging = work.Branch, work.Head, work.Merging
+	return b.files.Save(ctx, s)
 }
 
 func (b *branch) Save(ctx context.Context, round *job.Round) (Saved, error) {
+	b.prepared = time.Time{}
 	b.files.ClearLocks(b.Ref())
 	if !b.files.Filled() || b.Job.Work.Head == "" {
 		return Saved{}, nil
@@ -175,11 +199,12 @@ func (b *branch) Save(ctx context.Context, round *job.Round) (Saved, error) {
 	if !b.files.Ready() { // its supervisor died during setup
 		return Saved{}, b.markUnfinished(ctx)
 	}
-	made, err := b.commit(ctx, commitMessage(b.Job, round), false)
+	var diff *Diff // is found while the commit is being written
+	made, err := b.commit(ctx, worktree.Saving{Message: commitMessage(b.Job, round), Staged: func(tree string) { diff = b.sinceBase(ctx, tree) }})
 	if err != nil {
 		return Saved{}, err
 	}
-	return b.saved(ctx, round, made)
+	return b.saved(ctx, round, made, diff)
 }
 
 func (b *branch) Unsaved(ctx context.Context) ([]string, error) {

@@ -78,10 +78,10 @@ func (*common) Remove() (bool, error) { return false, nil }
 // Ref holds the commits of a job that has no branch.
 func (c *common) Ref() string { return "refs/sub-agy/" + c.Job.ID }
 
-// saved completes a round that has been committed.
-func (c *common) saved(ctx context.Context, round *job.Round, made worktree.Saved) (Saved, error) {
+// saved completes a round that has been committed, given how the commit differs from the base.
+func (c *common) saved(ctx context.Context, round *job.Round, made worktree.Saved, diff *Diff) (Saved, error) {
 	round.Base, round.Head = c.Job.Work.Base, made.Commit
-	changes, err := Describe(ctx, c.files.Repo, round)
+	changes, err := diff.Describe(round)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -89,20 +89,37 @@ func (c *common) saved(ctx context.Context, round *job.Round, made worktree.Save
 	return Saved{changes, append(made.LeftOut, hidden...)}, err
 }
 
-// Describe fills in what changed from a round's base to its head.
-func Describe(ctx context.Context, repo worktree.Repo, round *job.Round) (changes []worktree.Change, err error) {
-	var group errgroup.Group
-	group.Go(func() (err error) {
-		round.DiffStat, err = repo.ShortStat(ctx, round.Base, round.Head)
+// sinceBase starts to compare a commit or a git tree with the job's base.
+func (c *common) sinceBase(ctx context.Context, to string) *Diff {
+	return Compare(ctx, c.files.Repo, c.Job.Work.Base, to)
+}
+
+// Diff is a comparison that may still be running.
+type Diff struct {
+	group   errgroup.Group
+	stat    string
+	changes []worktree.Change
+}
+
+// Compare starts to find what changed from a commit to another, or to a git tree.
+func Compare(ctx context.Context, repo worktree.Repo, from, to string) *Diff {
+	d := new(Diff)
+	d.group.Go(func() (err error) {
+		d.stat, err = repo.ShortStat(ctx, from, to)
 		return err
 	})
-	group.Go(func() (err error) {
-		changes, err = repo.Changes(ctx, round.Base, round.Head)
-		round.Files = worktree.Paths(changes)
+	d.group.Go(func() (err error) {
+		d.changes, err = repo.Changes(ctx, from, to)
 		return err
 	})
-	err = group.Wait()
-	return changes, err
+	return d
+}
+
+// Describe waits for the changes, and notes them in a round.
+func (d *Diff) Describe(round *job.Round) ([]worktree.Change, error) {
+	err := d.group.Wait()
+	round.DiffStat, round.Files = d.stat, worktree.Paths(d.changes)
+	return d.changes, err
 }
 
 // SaveFailure explains that a job's work could not be committed, and where it still is.

@@ -72,7 +72,7 @@ func (p *inPlace) Save(ctx context.Context, round *job.Round) (Saved, error) {
 	if err != nil {
 		return Saved{}, err
 	}
-	saved, err := p.saved(ctx, round, made)
+	saved, err := p.saved(ctx, round, made, p.sinceBase(ctx, made.Commit))
 	if err == nil {
 		round.Lost, err = p.findLoss(ctx, saved.Changes)
 	}

@@ -88,7 +88,7 @@ func (p *inPlace) lostEdits(ctx context.Context, changes []worktree.Change) (los
 		if !edited || moved[c.Old.ID] || c.New != was && !undone(text(was), text(c.Old), text(c.New)) {
 			continue
 		}
-		if now, _ := p.files.Tips(ctx, head+":"+c.Path); len(now) != 1 || now[0] != c.Old.ID { // unless it has been committed since
+		if now, _ := p.files.ObjectIDs(ctx, head+":"+c.Path); len(now) != 1 || now[0] != c.Old.ID { // unless it has been committed since
 			lost = append(lost, c.Path)
 		}
 	}

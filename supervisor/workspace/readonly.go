@@ -90,5 +90,5 @@ func (c *commit) Prepare(ctx context.Context, _ string) error {
 }
 
 func (c *commit) Save(ctx context.Context, round *job.Round) (Saved, error) {
-	return c.saved(ctx, round, worktree.Saved{Commit: c.Job.Work.Head})
+	return c.saved(ctx, round, worktree.Saved{Commit: c.Job.Work.Head}, c.sinceBase(ctx, c.Job.Work.Head))
 }

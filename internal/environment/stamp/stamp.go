@@ -6,8 +6,10 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"subagy/internal/fsutil"
 )
@@ -91,6 +93,19 @@ func Digest(dir string, names []string, skip func(name string) bool) (uint64, er
 		return true, nil
 	})
 	return sum.Load(), err
+}
+
+// ChangedSince reports whether dir is gone, or anything in it has been made, written or removed
+// after a time. It does not look into installed packages, which are many and are nobody's work.
+func ChangedSince(dir string, since time.Time) bool {
+	var found, changed atomic.Bool
+	err := walk(filepath.Dir(dir), []string{filepath.Base(dir)}, func(e *entry) (bool, error) {
+		if found.Store(true); e.stat.Ctim.Nano() > since.UnixNano() {
+			changed.Store(true)
+		}
+		return !changed.Load() && !strings.HasSuffix(e.name, "/node_modules"), nil
+	})
+	return err != nil || changed.Load() || !found.Load()
 }
 
 // Size returns the bytes of disk that dir takes.
