@@ -22,6 +22,7 @@ type cache struct {
 	whole string // folders that get one link each, since tools copy from them or refuse a linked file
 	unit  string // folders that are seeded and removed all at once, since a tool would not notice a missing file
 	skip  string
+	best  int // if set, only so many files are seeded: those that have served the longest
 }
 
 var caches = []cache{
@@ -60,8 +61,9 @@ var caches = []cache{
 	{name: ".cache/Cypress", whole: "*"},
 	{name: ".cache/selenium", copy: "*.json", whole: "*/*/*"},
 
-	// Last, since it is large and only saves time.
-	{tool: "go", name: ".cache/go-build", copy: "*/*-a", skip: "{*.txt,README,fuzz}"},
+	// Last, since it only saves time. Its keys hold paths, so only the standard library is
+	// of use elsewhere, and that is what a cache gets first and goes on using.
+	{tool: "go", name: ".cache/go-build", copy: "*/*-a", skip: "{*.txt,README,fuzz}", best: 20_000},
 }
 
 // isLock also picks out files that are still being written. Neither kind is seeded.

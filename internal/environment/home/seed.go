@@ -90,6 +90,9 @@ func (h *Home) seedCaches(tools []string) (next time.Time) {
 		// One that the user has deleted leaves links to remove.
 		if source := h.homes.user.path(c.name); source != "" && (!exists(source) || makeFolder(root, c.name) == nil) {
 			s := seeder{cache: c, source: proc.RealPath(source), entries: mostEntries, bytes: mostCopied}
+			if c.best > 0 {
+				s.wanted = longestServing(listUses(s.source), c.best)
+			}
 			s.folder(root, c.name, ".")
 		}
 	}

@@ -23,7 +23,8 @@ type seeder struct {
 	source  string
 	entries int // that it may still take
 	bytes   int64
-	inUnit  bool // where every file counts, whatever its name
+	wanted  map[string]bool // the files to take, or nil for all
+	inUnit  bool            // where every file counts, whatever its name
 }
 
 // folder seeds the cache's folder name, which parent has as base. It adds what
@@ -46,6 +47,10 @@ func (s *seeder) folder(parent *os.Root, base, name string) (pruned bool) {
 
 	theirs, _ := os.ReadDir(filepath.Join(s.source, name))
 	for _, entry := range theirs {
+		if s.wanted != nil && !entry.IsDir() && !s.wanted[path.Join(name, entry.Name())] {
+			delete(present, entry.Name())
+			continue
+		}
 		if s.entries--; s.entries < 0 {
 			return false
 		}
