@@ -154,6 +154,7 @@ func TestWorkCannotPassOnWhatItsAgentLeftInASharedTemporaryFolder(t *testing.T) 
 		"a path in parts":     {"echo good > T/new", `cat "T"/"new"`, job.Fail},
 		"a file written over": {"echo good > T/old", "cat T/old", job.Fail},
 		"one of the user's":   {":", "sed s/old/good/ T/old", job.Pass},
+		"one from setup":      {":", "cat T/fixture", job.Pass},
 		"one that it makes":   {"echo good > T/new", "echo good > T/new; cat T/new", job.Pass},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -169,12 +170,13 @@ func TestWorkCannotPassOnWhatItsAgentLeftInASharedTemporaryFolder(t *testing.T) 
 			}
 			defer os.RemoveAll(temp)
 			w.sh("echo old > " + temp + "/old; echo : > greet; git add -A; git commit -qm greet")
+			w.sh(`echo 'setup = ["test -e ` + temp + `/fixture || echo good > ` + temp + `/fixture"]' > .subagy.toml`)
 			script := strings.ReplaceAll(c.agent+"; echo '"+c.program+"' > greet", "T", temp)
 			result := w.result(w.start(scripted("checks: ['sh greet | grep good']", script), "--max-repairs=0"))
 			if *result.Verdict != c.want {
 				t.Errorf("the verdict is %s, with %v", *result.Verdict, result.Problems)
 			}
-			if left := w.sh("cat " + temp + "/* " + temp + "/*/* 2>/dev/null || ls " + temp); strings.Contains(left, "aside") || c.agent != ":" && !strings.Contains(left, "good") {
+			if left := w.sh("cd " + temp + "; grep -rl good ."); strings.Contains(left, "aside") || c.agent != ":" && left == "./fixture" {
 				t.Errorf("the folder is left with: %s", left)
 			}
 		})

@@ -27,12 +27,10 @@ var tempPath = sync.OnceValue(func() *regexp.Regexp {
 func (p *Project) SetTempAside(text string, since time.Time) (paths []string, putBack func()) {
 	suffix := ".aside-" + p.Owner
 	if p.base.rules != nil {
-		listed := slices.Concat(p.Config.SandboxWritable, p.Config.SandboxReadable)
 		for _, match := range tempPath().FindAllStringSubmatch(text, -1) {
 			names := strings.FieldsFunc(match[2], func(r rune) bool { return strings.ContainsRune("\"'` ,+)/", r) })
 			path := madeSince(match[1], names, since)
-			meant := slices.ContainsFunc(listed, func(dir string) bool { return proc.Within(path, dir) || proc.Within(dir, path) })
-			if path != "" && !meant && p.base.rules.Grants(match[1]) && os.Rename(path, path+suffix) == nil {
+			if path != "" && p.base.rules.Grants(match[1]) && !p.ownsTemp(path) && os.Rename(path, path+suffix) == nil {
 				paths = append(paths, path)
 			}
 		}
@@ -43,6 +41,13 @@ func (p *Project) SetTempAside(text string, since time.Time) (paths []string, pu
 			_ = os.Rename(path+suffix, path)
 		}
 	}
+}
+
+// ownsTemp reports whether a temporary path is a part of how the project is set up, and so no agent's idea.
+func (p *Project) ownsTemp(path string) bool {
+	listed := slices.Concat(p.Config.SandboxWritable, p.Config.SandboxReadable)
+	return slices.ContainsFunc(listed, func(dir string) bool { return proc.Within(path, dir) || proc.Within(dir, path) }) ||
+		strings.Contains(strings.Join(p.Setup, "\n"), path) || p.inBase(path)
 }
 
 // madeSince follows names down from dir, and returns the first folder that is
