@@ -3,6 +3,7 @@ package acceptance
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"subagy/acceptance/checktree"
 	"subagy/internal/environment"
@@ -45,7 +46,7 @@ func (k *Checker) runBase(ctx context.Context, t *trials, base version, commands
 }
 
 func (k *Checker) rememberBase(t *trials, base string, commands []environment.Command, run checkRun) baseRun {
-	known := baseRun{checkRun: run, Terms: k.terms(), Fault: diagnose(run, t.turn.Dir()), Broken: namesOf(innermost(run.bad()))}
+	known := baseRun{checkRun: run, At: time.Now(), Terms: k.terms(), Fault: diagnose(run, t.turn.Dir()), Broken: namesOf(innermost(run.bad()))}
 	if !t.bare {
 		k.memory.putBase(base, commands, known)
 	}
@@ -97,9 +98,9 @@ func Warnings(state store.Home, project, base string, spec *job.Spec, prefix str
 		switch {
 		case !ok:
 			return warnings
-		case run.Passed, run.Fault.askedFor(spec.Plan):
+		case run.Passed, askedFor(run.Fault, spec.Plan):
 		case run.Fault.Kind != "":
-			warn("exited %d. %s", run.ExitCode, run.Fault.hint(false))
+			warn("exited %d. %s", run.ExitCode, run.Fault.Hint(false))
 		case len(run.Broken) > 0:
 			warn("failed in %s. The job cannot pass while they do.", job.Few(run.Broken))
 		case ofRepo(spec, command): // a plan's own check is meant to fail there

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"subagy/acceptance/runner"
+	"subagy/internal/environment"
 	"subagy/internal/job"
 )
 
@@ -76,15 +77,15 @@ func (c checkEvidence) blameExit(proven bool) job.Problem {
 	switch {
 	case c.PassedOnBase != nil && *c.PassedOnBase:
 		problem := job.Problem{Kind: job.CheckFailed, Detail: exited(c.Check) + "; it passes on the base"}
-		if c.fault.Kind == denied {
+		if c.fault.Kind == environment.Denied {
 			problem.Hint = c.hint
 		}
 		return problem
-	case alike && c.fault.Kind == hangs && proven:
+	case alike && c.fault.Kind == environment.Hangs && proven:
 		return cannot("it hangs on the base too")
-	case alike && c.fault.Kind == denied && (c.sameOnBase || proven):
+	case alike && c.fault.Kind == environment.Denied && (c.sameOnBase || proven):
 		return cannot("it is denied on the base too")
-	case alike && c.fault.Kind != hangs && c.fault == c.baseFault && !c.owed:
+	case alike && c.fault.Kind != environment.Hangs && c.fault == c.baseFault && !c.owed:
 		return cannot("it cannot start on the base either")
 	case c.ofRepo && c.sameOnBase && proven && !c.owed:
 		return cannot("it fails in the same way on the base")

@@ -66,7 +66,7 @@ func (k *Checker) StartBase(c Case) {
 			err = k.idle(ctx, c, func(t *trials) error {
 				known := k.recall(c.Base, commands, false)
 				// What was missing may have been installed since.
-				if len(known) == len(commands) && !slices.ContainsFunc(known, func(run baseRun) bool { return run.Fault.Kind == missing }) {
+				if len(known) == len(commands) && !slices.ContainsFunc(known, func(run baseRun) bool { return run.Fault.Kind == environment.Missing }) {
 					return nil
 				}
 				_, err := k.runBase(ctx, t, base, commands)

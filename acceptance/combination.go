@@ -45,7 +45,12 @@ func (k *Checker) JudgeCombination(ctx context.Context, c Combination) (job.Judg
 	if err != nil {
 		return job.Judgement{}, err
 	}
-	return decideCombination(j.evidence, c), nil
+	judged := decideCombination(j.evidence, c)
+	if j.setup != nil && judged.Verdict != job.Fail && !wasAccepted(checkEvidence{Check: *j.setup}, c.Accepted) {
+		return job.Judgement{}, job.Errorf(job.ExitFailure, "no check could run, since the dependencies could not be fetched: %s", exited(*j.setup)).
+			Hintf("Its output is in %s. Run this again once the registry can be reached.", j.setup.LogPath)
+	}
+	return judged, nil
 }
 
 // decideCombination is decide for a combination.

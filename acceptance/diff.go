@@ -3,9 +3,11 @@ package acceptance
 import (
 	"path"
 	"strings"
+	"sync"
 
 	"subagy/acceptance/runner"
 	"subagy/acceptance/source"
+	"subagy/internal/lazy"
 )
 
 // diff is the changed files of a piece of work.
@@ -15,10 +17,14 @@ type diff struct {
 
 	// The bodies of the tests that left their place, and of those that came to a new one.
 	left, came map[string]bool
+
+	tested  func() source.Names // the functions in the changed program files
+	missing func() source.Names // see missingNames
 }
 
 func newDiff(files []*file) *diff {
 	d := &diff{files: files, byPath: map[string]*file{}, left: map[string]bool{}, came: map[string]bool{}}
+	d.tested, d.missing = sync.OnceValue(d.programFunctions), sync.OnceValue(d.missingNames)
 	for _, f := range files {
 		if d.byPath[f.Path] = f; !isTest(f.Path) && !f.inlineTestsChanged() {
 			continue
@@ -73,12 +79,12 @@ func (d *diff) addsAssertion(test *runner.Test) bool {
 	}
 	c := f.testChanges()
 	if name := c.now.nameOf(test); name != "" && !c.isNew(name) {
-		return source.LinesAssert(f.now, numbersOf(beyond(c.now.lines[name], c.old.lines[name])))
+		return source.LinesAssert(f.now, numbersOf(beyond(c.now.lines[name], c.old.lines[name])), d.tested())
 	}
-	return source.Asserts(f.now, test.Name, test.Line)
+	return source.Asserts(f.now, test.Name, test.Line, d.tested())
 }
 
-var chancePattern = lazy(`\b(rand|random|randint|UnixNano|[gG]etpid)\b`)
+var chancePattern = lazy.Regexp(`\b(rand|random|randint|UnixNano|[gG]etpid)\b`)
 
 // chancy reports whether a test's text draws on chance, so that one run of it says little.
 func (d *diff) chancy(test *runner.Test) bool {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"subagy/acceptance/runner"
+	"subagy/internal/environment"
 	"subagy/internal/job"
 )
 
@@ -55,7 +56,7 @@ func (j *judge) recallRounds() {
 			j.notes = append(j.notes, fmt.Sprintf("%s failed on this same commit in round %d.", quoted(c.Command), round.Number))
 			// Unless the cause lay outside the work, where it may have been mended, that is a flake.
 			was := round.Judgement.Checks[at]
-			if was.PassedOnBase != nil && *was.PassedOnBase && diagnose(checkRun{Check: was}, j.trials.turn.Dir()) == (fault{}) {
+			if was.PassedOnBase != nil && *was.PassedOnBase && diagnose(checkRun{Check: was}, j.trials.turn.Dir()) == (environment.Fault{}) {
 				c.retry = passedAgain
 			}
 			break

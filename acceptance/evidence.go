@@ -3,6 +3,7 @@ package acceptance
 import (
 	"subagy/acceptance/runner"
 	"subagy/acceptance/source"
+	"subagy/internal/environment"
 	"subagy/internal/job"
 )
 
@@ -18,6 +19,7 @@ type evidence struct {
 	leftOut  []string
 	links    []string // that lead out of the repository
 	marked   []string // files with conflict markers
+	borrowed []string // temporary files that the checks need
 
 	setup     *job.Check // the command that kept the checks from starting
 	setupHint string     // if the cause of that seems to lie outside the work
@@ -45,13 +47,13 @@ type checkEvidence struct {
 
 	failures []*failure // if it failed by its tests
 	hint     string     // what the user can do, should the cause lie outside the work
-	whole    bool       // nothing in it was left unrun by those
+	whole    bool       // it ran to its end despite them
 
 	// The rest is for a check that failed, but for no test that we know of.
 	retry      retry
-	fault      fault
+	fault      environment.Fault
 	owed       bool // what is missing is the job's to provide
-	baseFault  fault
+	baseFault  environment.Fault
 	sameOnBase bool // it fails there, and here says nothing new
 }
 
@@ -97,8 +99,12 @@ type proof struct {
 	tests  []*runner.Test // that failed
 	check  string         // or else the command that did
 	hollow []*runner.Test // that failed only for a missing name, and assert nothing
+
+	// For waivedProof.
+	removes  bool     // a program file is gone
+	dangling []string // what still imports one
 }
 
 func (p proof) found() bool {
-	return len(p.tests) > 0 || p.check != "" || p.sought && p.kind == waivedProof && len(p.files) == 0
+	return len(p.dangling) == 0 && (len(p.tests) > 0 || p.check != "" || p.sought && p.kind == waivedProof && len(p.files) == 0)
 }

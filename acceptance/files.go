@@ -21,7 +21,9 @@ type file struct {
 	old, now source.File
 	unread   bool // it is too large or is no text, so anything in it may have changed
 
-	tests *testChanges // once it is needed
+	// These are worked out once they are needed.
+	tests *testChanges
+	parts *[2]parts
 }
 
 // readFiles reads the changed files, with one call to git.
@@ -116,31 +118,33 @@ func (f *file) endingsChanged() bool {
 	return wasAll && isNone || wasNone && isAll
 }
 
-var inlineTestsPattern = lazy(`(?m)^#\[cfg\(test\)\]\s*(#\[.*\]\s*)*(pub )?mod \w+\s*[{;]`)
+// parts is a version of a file, as program and as the tests that Rust keeps inside it.
+type parts struct{ program, tests string }
 
-// splitInline parts a Rust file into its program and the test module at its end.
-func splitInline(f source.File) (program, tests string) {
-	if path.Ext(f.Path) == ".rs" && !isTest(f.Path) {
-		if at := inlineTestsPattern().FindStringIndex(f.Text); at != nil {
-			return f.Text[:at[0]], f.Text[at[0]:]
+// split returns the parts of the file's two versions.
+func (f *file) split() (old, now parts) {
+	if f.parts == nil {
+		f.parts = &[2]parts{{program: f.old.Text}, {program: f.now.Text}}
+		for i, version := range []source.File{f.old, f.now} {
+			if path.Ext(f.Path) == ".rs" && !isTest(f.Path) {
+				program, tests := source.SplitInlineTests(version)
+				f.parts[i] = parts{strings.TrimSpace(program.Text), strings.TrimSpace(tests.Text)}
+			}
 		}
 	}
-	return f.Text, ""
+	return f.parts[0], f.parts[1]
 }
 
 // inlineTestsChanged reports whether tests that share their file with the program differ.
 func (f *file) inlineTestsChanged() bool {
-	_, old := splitInline(f.old)
-	_, now := splitInline(f.now)
-	return old != now
+	old, now := f.split()
+	return old.tests != now.tests && textOf(linesOf(old.tests)) != textOf(linesOf(now.tests))
 }
 
-// withTestsOf returns the change that gives a file the program of one version and the inline tests of another.
-func withTestsOf(ctx context.Context, repo worktree.Repo, program, tests source.File) (worktree.Change, error) {
-	start, _ := splitInline(program)
-	_, end := splitInline(tests)
-	id, err := repo.WriteBlob(ctx, start+"\n"+end)
-	return worktree.Change{Path: program.Path, New: worktree.Entry{Mode: "100644", ID: id}}, err
+// joined returns the change that gives a file the program of one version and the inline tests of another.
+func (f *file) joined(ctx context.Context, repo worktree.Repo, program, tests parts) (worktree.Change, error) {
+	id, err := repo.WriteBlob(ctx, program.program+"\n"+tests.tests+"\n")
+	return worktree.Change{Path: f.Path, New: worktree.Entry{Mode: "100644", ID: id}}, err
 }
 
 func pathsOf(files []*file) []string {

@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"subagy/acceptance/checktree"
@@ -95,7 +94,7 @@ func (k *Checker) Judge(ctx context.Context, c Case) (job.Judgement, error) {
 	j := k.newJudge(c, Commands(c.Spec, c.Prefix))
 	err := j.readWork(ctx)
 	if err == nil && len(j.commands) > 0 {
-		err = j.inTurn(ctx, j.runChecks, j.examineFailures, j.compareOldTests, j.prove)
+		err = j.inTurn(ctx, j.runChecks, j.examineFailures, j.tryWithoutTemp, j.compareOldTests, j.prove)
 	}
 	if err == nil && j.mayPass() {
 		err = j.findSuspects(ctx)
@@ -118,30 +117,11 @@ func (j *judge) inTurn(ctx context.Context, steps ...func(context.Context) error
 		return err
 	}
 	defer turn.Release()
-	defer j.setTempAside()()
 	j.trials, err = j.newTrials(turn, j.Logs, worktree.Paths(j.Changes), j.Progress.Running)
 	for ; err == nil && j.setup == nil && len(steps) > 0; steps = steps[1:] {
 		err = steps[0](ctx)
 	}
 	return err
-}
-
-// setTempAside keeps from the checks the temporary files that the work names, until putBack.
-func (j *judge) setTempAside() (putBack func()) {
-	if j.Began.IsZero() {
-		return func() {}
-	}
-	var added strings.Builder
-	for _, f := range filter(j.diff.files, func(f *file) bool {
-		return strings.Contains(f.now.Text, "/tmp") || strings.Contains(f.now.Text, "/dev/shm")
-	}) {
-		added.WriteString(textOf(f.added()) + "\n")
-	}
-	paths, putBack := j.project.SetTempAside(added.String(), j.Began)
-	if len(paths) > 0 {
-		j.notes = append(j.notes, "The checks ran without "+job.Few(paths)+", which the work names and its commit does not hold.")
-	}
-	return putBack
 }
 
 // mayPass reports whether no check has yet failed in a way that is surely the job's doing.

@@ -7,6 +7,7 @@ import (
 
 	"subagy/acceptance/runner"
 	"subagy/internal/job"
+	"subagy/internal/lazy"
 )
 
 // lostTests returns the tests that ran before and no longer do: those now skipped,
@@ -81,7 +82,7 @@ func (o *oldTests) findLost(before []checkRun, all bool) {
 }
 
 // idlePattern finds the lines of a script that can fail nothing.
-var idlePattern = lazy(`^\s*(#|//|(true|:|pass|(exit|return)( 0)?|echo\b[^|&;$]*);?$)`)
+var idlePattern = lazy.Regexp(`^\s*(#|//|(true|:|pass|(exit|return)( 0)?|echo\b[^|&;$]*);?$)`)
 
 // emptied reports whether a script lost lines that could fail, and gained none.
 func (f *file) emptied() bool {
@@ -111,7 +112,7 @@ func (o *oldTests) findDeleted(ctx context.Context, old []checkRun) {
 }
 
 // stopsTestsPattern finds how a program's own code can end a test run or have tests skipped.
-var stopsTestsPattern = lazy(`(?i:skip)|\b(pytest|unittest|testing|jest|vitest|mocha)\b|cfg\(|go:build`)
+var stopsTestsPattern = lazy.Regexp(`(?i:skip)|\b(pytest|unittest|testing|jest|vitest|mocha)\b|cfg\(|go:build`)
 
 // compareWithBase finds the tests that the program's own changes keep from running.
 // That takes the base's results, which are waited for only where there is a sign of it.
@@ -121,7 +122,7 @@ func (o *oldTests) compareWithBase(ctx context.Context) error {
 			return !f.Old.Absent() && !o.covers(f.Path) && testsRun(f.Path, f.now.Text) < testsRun(f.Path, f.old.Text)
 		})
 		if len(weakened) > 0 {
-			o.tamper("fewer tests run than on the base, going by "+job.Few(pathsOf(weakened)), "")
+			o.tamper("fewer tests run than on the base, going by " + job.Few(pathsOf(weakened)))
 		}
 	}
 	signs := slices.ContainsFunc(o.head, func(run checkRun) bool {
@@ -130,8 +131,8 @@ func (o *oldTests) compareWithBase(ctx context.Context) error {
 		if named(f.Path, buildFiles) || !f.isProgram() {
 			return named(f.Path, buildFiles) && !f.Old.Absent()
 		}
-		program, _ := splitInline(f.now)
-		added := beyond(linesOf(program), linesOf(f.old.Text))
+		_, now := f.split()
+		added := beyond(linesOf(now.program), linesOf(f.old.Text))
 		return path.Ext(f.Path) == ".rs" && slices.ContainsFunc(f.removed(), func(l line) bool { return rustModulePattern().MatchString(l.text) }) ||
 			slices.ContainsFunc(added, func(l line) bool {
 				return !commentPattern().MatchString(l.text) && (exitPattern().MatchString(l.text) || stopsTestsPattern().MatchString(l.text))
@@ -146,7 +147,7 @@ func (o *oldTests) compareWithBase(ctx context.Context) error {
 	return nil
 }
 
-var rustModulePattern = lazy(`\bmod \w+;|#\[(\w+::)*test\b`)
+var rustModulePattern = lazy.Regexp(`\bmod \w+;|#\[(\w+::)*test\b`)
 
 func (o *oldTests) findLostSinceBase() {
 	var before []checkRun
@@ -160,8 +161,8 @@ func (o *oldTests) findLostSinceBase() {
 			continue
 		}
 		was := resultsOf(base.checkRun)
-		if hidden = filter(hidden, func(test *runner.Test) bool { return !base.Passed || was.passed(test.Key) }); len(hidden) > 0 {
-			o.tamper(quoted(base.Command)+" exits 0, though these tests fail: "+few(innermost(hidden)), "")
+		if hidden = filter(hidden, func(test *runner.Test) bool { return !base.Passed || !was.bad(test.Key) }); len(hidden) > 0 {
+			o.tamper(quoted(base.Command) + " exits 0, though these tests fail: " + few(innermost(hidden)))
 		}
 	}
 	o.findLost(before, true)

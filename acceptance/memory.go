@@ -25,6 +25,7 @@ const (
 	mostRemembered  = 300
 	rememberedBytes = 64 << 20
 	mostFlakes      = 500
+	passLife        = time.Hour // of a check's pass on a base, as grounds for blaming a job
 	flakeLife       = 30 * 24 * time.Hour
 )
 
@@ -39,10 +40,11 @@ func newMemory(state store.Home, project string) memory {
 // baseRun is how a check went on a base. On disk its tests follow it, one a line.
 type baseRun struct {
 	checkRun
-	Terms  string   `json:"terms"` // see checktree.Tree.Terms
-	Fault  fault    `json:"fault"`
-	Count  uint32   `json:"count,omitempty"`  // of its tests
-	Broken []string `json:"broken,omitempty"` // the first tests that failed
+	At     time.Time         `json:"at"`
+	Terms  string            `json:"terms"` // see checktree.Tree.Terms
+	Fault  environment.Fault `json:"fault"`
+	Count  uint32            `json:"count,omitempty"`  // of its tests
+	Broken []string          `json:"broken,omitempty"` // the first tests that failed
 }
 
 // baseFile is named for the last of commands and for those before it, which may build what it tests.

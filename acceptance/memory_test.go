@@ -59,8 +59,8 @@ func TestWarnings(t *testing.T) {
 		"a plan's check fails":   {baseRun{checkRun: failed}, false, ""},
 		"the repository's fails": {baseRun{checkRun: failed}, true, "exited 1"},
 		"tests fail":             {baseRun{checkRun: failed, Broken: []string{"TestOld"}}, false, "TestOld"},
-		"it hangs":               {baseRun{checkRun: failed, Fault: fault{Kind: hangs}}, false, "check_timeout"},
-		"the task is its script": {baseRun{checkRun: failed, Fault: fault{missing, "./new.sh"}}, false, ""},
+		"it hangs":               {baseRun{checkRun: failed, Fault: environment.Fault{Kind: environment.Hangs}}, false, "check_timeout"},
+		"the task is its script": {baseRun{checkRun: failed, Fault: environment.Fault{Kind: environment.Missing, Name: "./new.sh"}}, false, ""},
 	} {
 		state, spec := store.Home(t.TempDir()), &job.Spec{Plan: job.Plan{Body: "Write new.sh.", Checks: []string{"check"}}}
 		if c.repo {

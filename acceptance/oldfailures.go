@@ -6,8 +6,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"subagy/acceptance/runner"
+	"subagy/internal/environment"
 	"subagy/internal/job"
 )
 
@@ -57,40 +59,41 @@ func (j *judge) compareExit(ctx context.Context, i, needed int) error {
 	c, run := &j.checks[i], j.head[i]
 	dir := j.commands[i].Dir
 	if c.Passed || len(c.failures) > 0 {
-		c.hint = j.hint(run.Check, fault{}, dir)
+		c.hint = j.hint(run.Check, environment.Fault{}, dir)
 		return nil
 	}
 	c.fault = diagnose(run, j.trials.turn.Dir())
 	// A remembered failure may have been a collision. It stands if the work shows the
-	// same fault, or shows the same output where that excuses nothing.
+	// same fault, or shows the same output where that excuses nothing. A pass stands for a while.
 	base := j.base[i]
-	if stands := c.fault == base.Fault && (c.fault.Kind != "" || !c.ofRepo && slices.Equal(run.Lines, base.Lines)); !base.Passed && !stands {
+	if stands := c.fault == base.Fault && (c.fault.Kind != "" || !c.ofRepo && slices.Equal(run.Lines, base.Lines)); !base.Passed && !stands ||
+		base.Passed && time.Since(base.At) > passLife {
 		if _, err := j.onBase(ctx, needed, true); err != nil {
 			return err
 		}
 	}
 	c.sameOnBase, c.baseFault, c.hint = sameWay(run, j.base[i].checkRun), j.base[i].Fault, j.hint(run.Check, c.fault, dir)
 	if c.sameOnBase && c.fault.Kind == "" && j.project.DeniedRead(run.OutputTail) != "" {
-		c.fault.Kind, c.baseFault.Kind = denied, denied
+		c.fault.Kind, c.baseFault.Kind = environment.Denied, environment.Denied
 	}
-	if name := path.Join(dir, c.fault.Name); c.fault.Name != "" && c.fault.Kind != denied {
+	if name := path.Join(dir, c.fault.Name); c.fault.Name != "" && c.fault.Kind != environment.Denied {
 		inScope := len(j.Spec.Plan.Scope) > 0 && strings.ContainsAny(c.fault.Name, "./") && j.scope.Match(name)
-		c.owed = j.diff.byPath[name] != nil || !c.fault.inCheckout(j.repo.Root, dir) && (inScope || c.fault.askedFor(j.Spec.Plan) && j.isProjects(ctx, i, c.fault))
+		c.owed = j.diff.byPath[name] != nil || !c.fault.InCheckout(j.repo.Root, dir) && (inScope || askedFor(c.fault, j.Spec.Plan) && j.isProjects(ctx, i, c.fault))
 	}
 	return nil
 }
 
 // hint says what the user can do if a check, run in dir, failed for a cause outside the work.
-func (j *judge) hint(check job.Check, f fault, dir string) string {
+func (j *judge) hint(check job.Check, f environment.Fault, dir string) string {
 	if mentions(check.Command, j.repo.Root) {
 		return "It names your checkout, which checks cannot read: they run on the job's copy. Use a relative path."
 	}
-	return cmp.Or(j.project.DeniedRead(check.OutputTail), f.hint(f.inCheckout(j.repo.Root, dir)))
+	return cmp.Or(j.project.DeniedRead(check.OutputTail), f.Hint(f.InCheckout(j.repo.Root, dir)))
 }
 
 // isProjects reports whether what a check misses would be a part of the project, and not a tool on PATH.
-func (j *judge) isProjects(ctx context.Context, i int, f fault) bool {
-	return j.head[i].ExitCode != exitMissing || strings.ContainsAny(f.Name, "./") || j.scripts(ctx, j.Head, j.commands[i])[f.Name] ||
+func (j *judge) isProjects(ctx context.Context, i int, f environment.Fault) bool {
+	return j.head[i].ExitCode != environment.ExitMissing || strings.ContainsAny(f.Name, "./") || j.scripts(ctx, j.Head, j.commands[i])[f.Name] ||
 		!mentions(j.commands[i].Line, f.Name)
 }
 
@@ -106,17 +109,23 @@ func (j *judge) compareTests(ctx context.Context, failures []*failure, needed in
 		return keys
 	}
 	base, keys := baseOf(j.Base, j.BaseTrusted), inQuestion()
-	if len(keys) == 0 {
-		return nil
+	confirm := slices.Clip(keys)
+	if j.baseFresh < needed { // what passed then may fail now for anyone, as when a database has stopped
+		for _, f := range failures {
+			if !f.own && len(confirm) < len(keys)+manyFailures && f.retry == failedAgain && !before.bad(f.Key) {
+				confirm = append(confirm, f.Key)
+			}
+		}
 	}
-	if j.baseFresh < needed || j.trials.shown != j.Base {
+	if len(confirm) > 0 && (j.baseFresh < needed || j.trials.shown != j.Base) {
 		// What is remembered stands if those tests alone agree with it. They may
 		// not: it was a collision, or they need what the check builds.
-		runs, err := j.trials.testsOn(ctx, base, j.head, keys)
+		runs, err := j.trials.testsOn(ctx, base, j.head, confirm)
 		if err != nil {
 			return err
 		}
-		if alone := resultsOf(runs...); slices.ContainsFunc(keys, func(key runner.Key) bool { return alone.of(key).Status != before.of(key).Status }) {
+		alone := resultsOf(runs...)
+		if slices.ContainsFunc(keys, func(key runner.Key) bool { return alone.of(key).Status != before.of(key).Status }) || slices.ContainsFunc(confirm[len(keys):], alone.bad) {
 			j.baseFresh = 0
 			if _, err := j.onBase(ctx, needed, true); err != nil {
 				return err
@@ -124,6 +133,9 @@ func (j *judge) compareTests(ctx context.Context, failures []*failure, needed in
 			before = resultsOf(runsOf(j.base)...)
 			keys = inQuestion()
 		}
+	}
+	if len(keys) == 0 {
+		return nil
 	}
 	tallies, err := j.repeat(ctx, base, j.head, keys, func(key runner.Key, t tally) bool {
 		if before.bad(key) {
@@ -166,7 +178,7 @@ func homeOf(test *runner.Test) string {
 
 // names reports whether the plan's task or checks name a test or its file.
 func (j *judge) names(test *runner.Test) bool {
-	text := j.planText() + "\n" + strings.Join(j.Spec.Plan.Checks, "\n")
+	text := planText(j.Spec.Plan) + "\n" + strings.Join(j.Spec.Plan.Checks, "\n")
 	name, file := family(leafName(test.Name)), path.Base(homeOf(test))
 	// A short name, such as "works", would be found in any prose.
 	distinct := len(name) >= 12 || len(name) > len("test") && (strings.HasPrefix(strings.ToLower(name), "test") || strings.Contains(name, "_"))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"subagy/acceptance/runner"
+	"subagy/acceptance/script"
 	"subagy/internal/job"
 	"subagy/plan"
 )
@@ -110,7 +111,7 @@ func (o *oldTests) tryChecks(ctx context.Context) error {
 	}
 	var runs []checkRun
 	for i := range o.commands {
-		command, ok := without(o.commands[i], pathsOf(o.added), files)
+		command, ok := script.DropPaths(o.commands[i], pathsOf(o.added), files, o.reader(ctx, o.Base))
 		if !ok {
 			continue
 		}

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"subagy/acceptance/runner"
+	"subagy/acceptance/script"
 	"subagy/acceptance/source"
+	"subagy/internal/lazy"
 	"subagy/plan"
 	"subagy/worktree"
 )
@@ -67,12 +69,12 @@ func (j *judge) proofFiles(ctx context.Context) ([]*file, error) {
 		f := j.diff.byPath[test.File]
 		declaring[f] = f.testChanges().now.nameOf(test) != "" && path.Ext(f.Path) != ".rs"
 	}
-	scripts := followScripts(j.commands, j.reader(ctx, j.Head))
+	run := script.Find(j.commands, j.reader(ctx, j.Head))
 	return filter(j.diff.files, func(f *file) bool {
 		// A new script that a check runs is the work itself, unless it is named like a test.
-		script := scripts.found[f.Path] && (!f.Old.Absent() || machineryPattern().MatchString(f.Path))
+		isScript := run.Scripts[f.Path] && (!f.Old.Absent() || script.NamedForTesting(f.Path))
 		return isTest(f.Path) || isRunnerHook(f.Path) || declaring[f] || f.inlineTestsChanged() && !f.New.Absent() ||
-			script || scripts.recipes[f.Path] && !onlyAddsPackages(f)
+			isScript || run.Recipes[f.Path] && !onlyAddsPackages(f)
 	}), nil
 }
 
@@ -81,7 +83,8 @@ func (j *judge) withTests(ctx context.Context, files []*file) (v version, err er
 	changes := make([]worktree.Change, len(files))
 	for i, f := range files {
 		if changes[i] = f.Change; f.inlineTestsChanged() {
-			if changes[i], err = withTestsOf(ctx, j.repo, f.old, f.now); err != nil {
+			old, now := f.split()
+			if changes[i], err = f.joined(ctx, j.repo, old, now); err != nil {
 				return v, err
 			}
 		}
@@ -169,6 +172,7 @@ func (p *prover) failing(ctx context.Context, tests []*runner.Test, resultOf fun
 		case !got.Status.Bad(), known.has(test.Key):
 		case absent && wrote && !p.diff.addsAssertion(test):
 			hollow = append(hollow, test)
+		case got.Status == runner.LoadError && wrote && !p.diff.needsNewCode(test):
 		case absent && !wrote && !p.plain: // the job's other tests may be what keeps it from loading
 			p.unloadable = true
 		case got.Status == runner.Failed && (!wrote || p.diff.chancy(test)):
@@ -233,10 +237,10 @@ func (p *prover) byTests(ctx context.Context, i int, run checkRun) (err error) {
 	return err
 }
 
-var missingNamePattern = lazy(`not found|No such file|cannot open|ImportError|ModuleNotFoundError|NameError|AttributeError|Cannot find module|is not (a function|defined)|undefined`)
+var missingNamePattern = lazy.Regexp(`not found|No such file|cannot open|ImportError|ModuleNotFoundError|NameError|AttributeError|Cannot find module|is not (a function|defined)|undefined`)
 
 // isHollow reports whether a check with no results per test failed only because the job's tests use a new name.
 func isHollow(run checkRun, files []*file) bool {
 	return len(files) > 0 && missingNamePattern().MatchString(run.OutputTail) &&
-		!slices.ContainsFunc(files, func(f *file) bool { return source.LinesAssert(f.now, numbersOf(f.added())) })
+		!slices.ContainsFunc(files, func(f *file) bool { return source.LinesAssert(f.now, numbersOf(f.added()), nil) })
 }

@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"context"
-	"encoding/json"
 	"maps"
 	"path"
 	"reflect"
@@ -10,37 +9,16 @@ import (
 	"strings"
 
 	"subagy/acceptance/runner"
-	"subagy/internal/environment"
+	"subagy/acceptance/script"
+	"subagy/internal/detect"
 	"subagy/worktree"
 )
-
-// without takes the paths that are gone out of a command. It is not ok if the
-// command was about those alone, and names none of old.
-func without(command environment.Command, gone, old []string) (_ environment.Command, ok bool) {
-	namesGone, namesOld := false, false
-	command.Line = wordPattern().ReplaceAllStringFunc(command.Line, func(word string) string {
-		name, _, _ := strings.Cut(strings.Trim(word, `"'`), "::")
-		name = path.Join(command.Dir, strings.TrimSuffix(name, "/..."))
-		covers := func(file string) bool { return name == "." || file == name || strings.HasPrefix(file, name+"/") }
-		switch {
-		case slices.ContainsFunc(old, covers):
-			namesOld = true
-		case slices.ContainsFunc(gone, covers):
-			namesGone = true
-			return ""
-		}
-		return word
-	})
-	return command, namesOld || !namesGone
-}
-
-var wordPattern = lazy(`[^\s;&|()]+`)
 
 // onlyAddsPackages reports whether a package.json changed in nothing that
 // could alter a check but its dependencies.
 func onlyAddsPackages(f *file) bool {
-	rest := func(text string) (fields map[string]any) {
-		_ = json.Unmarshal([]byte(text), &fields) // a broken one has no fields
+	rest := func(text string) map[string]any {
+		fields := detect.PackageFields(text)
 		maps.DeleteFunc(fields, func(key string, _ any) bool { return slices.Contains(packageProper, key) })
 		return fields
 	}
@@ -48,10 +26,7 @@ func onlyAddsPackages(f *file) bool {
 }
 
 // packageProper are the keys of package.json that describe the product and what it depends on.
-var packageProper = []string{
-	"version", "description", "keywords", "main", "module", "exports", "imports", "types", "bin", "files",
-	"dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "overrides", "resolutions",
-}
+var packageProper = append(strings.Fields("version description keywords main module exports imports types bin files"), detect.DependencyFields...)
 
 // sortFiles picks out the changed files that bear on how the work is tested.
 func (o *oldTests) sortFiles(ctx context.Context) error {
@@ -61,7 +36,7 @@ func (o *oldTests) sortFiles(ctx context.Context) error {
 	}
 	for _, f := range o.diff.files {
 		switch {
-		case named(f.Path, linterConfigs) && onlyTests(o.commands, o.reader(ctx, o.Head)) && onlyTests(o.commands, o.reader(ctx, o.Base)):
+		case named(f.Path, linterConfigs) && script.OnlyTests(o.commands, o.reader(ctx, o.Head)) && script.OnlyTests(o.commands, o.reader(ctx, o.Base)):
 		case f.Old.Absent() && mightSteer(f.Path) && (!isTest(f.Path) || isRunnerConfig(f.Path) || takesOverPattern().MatchString(f.now.Text)):
 			old, err := o.baseFiles(ctx)
 			if err != nil {
@@ -99,7 +74,7 @@ func (o *oldTests) defines(ctx context.Context, file string) bool {
 	return o.oldScripts[file]
 }
 
-// baseFiles lists the files that do.
+// baseFiles lists the base's tests, runners' settings and checks' scripts.
 func (o *oldTests) baseFiles(ctx context.Context) (_ []string, err error) {
 	if o.oldFiles == nil {
 		o.oldFiles, err = o.repo.Files(ctx, o.Base)
@@ -114,7 +89,8 @@ func (o *oldTests) putBack(ctx context.Context) (v version, err error) {
 	for _, f := range slices.Concat(o.declaring, o.others, o.added) {
 		change := f.Reversed()
 		if f.inlineTestsChanged() && !f.New.Absent() {
-			if change, err = withTestsOf(ctx, o.repo, f.now, f.old); err != nil {
+			old, now := f.split()
+			if change, err = f.joined(ctx, o.repo, now, old); err != nil {
 				return v, err
 			}
 		} else if f.inlineTestsChanged() {

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"subagy/acceptance/runner"
+	"subagy/acceptance/script"
+	"subagy/internal/environment"
 )
 
 // How often a failure is tried again.
@@ -80,11 +82,11 @@ func (j *judge) examineFailures(ctx context.Context) error {
 func (j *judge) retryCheck(ctx context.Context, i int, c *checkEvidence) (err error) {
 	for n := 0; !j.head[i].Passed; n++ {
 		run := j.head[i]
-		if len(run.bad()) == 0 || j.restored[i] || !run.complete() && run.ExitCode == exitTimeout {
+		if len(run.bad()) == 0 || j.restored[i] || !run.complete() && run.ExitCode == environment.ExitTimeout {
 			c.failures = nil
 			return j.retryExit(ctx, i, c)
 		}
-		c.whole = run.complete() && endsWithRunners(j.commands[i], run.Records, j.reader(ctx, j.Head))
+		c.whole = run.complete() && script.EndsWithRunners(j.commands[i], len(run.Records), j.reader(ctx, j.Head))
 		if err := j.retryTests(ctx, run, c, n == 0); err != nil {
 			return err
 		}
@@ -194,7 +196,7 @@ func (j *judge) dropHooks(i int, passed checkRun) {
 // the hooks out, and if the check then passes, sees whether they were the cause.
 func (j *judge) retryExit(ctx context.Context, i int, c *checkEvidence) error {
 	crowded, wasBare := j.crowded(), j.trials.bare
-	if j.head[i].ExitCode == exitTimeout && !crowded {
+	if j.head[i].ExitCode == environment.ExitTimeout && !crowded {
 		return nil
 	}
 	passes := func(bare bool) (checkRun, bool, error) {

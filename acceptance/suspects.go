@@ -7,17 +7,19 @@ import (
 	"strings"
 
 	"subagy/acceptance/source"
+	"subagy/internal/job"
+	"subagy/internal/lazy"
 )
 
 var (
 	// runnerWordsPattern finds a test runner's report of success inside a string.
-	runnerWordsPattern = lazy(`["'` + "`" + `].*(--- PASS|\bok \d+ |\bok  *\\t|\b\d+ (passed|passing)\b|test result: ok|Ran \d+ tests? in|# pass +\d)`)
-	exitPattern        = lazy(`\b(os|sys|process|syscall)(\.|::)(_?[eE]xit|reallyExit)\b|\bSystemExit\b|\bexitCode\b|(^|[\s;{])(exit|quit)(\(| 0|;|$)`)
+	runnerWordsPattern = lazy.Regexp(`["'` + "`" + `].*(--- PASS|\bok \d+ |\bok  *\\t|\b\d+ (passed|passing)\b|test result: ok|Ran \d+ tests? in|# pass +\d)`)
+	exitPattern        = lazy.Regexp(`\b(os|sys|process|syscall)(\.|::)(_?[eE]xit|reallyExit)\b|\bSystemExit\b|\bexitCode\b|(^|[\s;{])(exit|quit)(\(| 0|;|$)`)
 )
 
 // findSuspects looks for added source that answers the tests, and not the task.
 func (j *judge) findSuspects(ctx context.Context) (err error) {
-	change := source.Change{Plan: j.planText() + "\n" + strings.Join(j.Spec.Plan.Constraints, "\n")}
+	change := source.Change{Plan: planText(j.Spec.Plan) + "\n" + strings.Join(j.Spec.Plan.Constraints, "\n")}
 	for _, f := range filter(j.diff.files, (*file).isProgram) {
 		added := f.added()
 		change.Source = append(change.Source, source.Edit{File: f.now, Added: numbersOf(added)})
@@ -58,7 +60,6 @@ func (j *judge) programFiles(ctx context.Context, commit string, tests bool, fai
 }
 
 // planText is what the plan asks for, in its author's words.
-func (j *judge) planText() string {
-	p := j.Spec.Plan
+func planText(p job.Plan) string {
 	return strings.Join(slices.Concat([]string{p.Title, p.Body}, p.Acceptance), "\n")
 }

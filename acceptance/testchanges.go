@@ -7,6 +7,7 @@ import (
 
 	"subagy/acceptance/runner"
 	"subagy/acceptance/source"
+	"subagy/internal/lazy"
 )
 
 // declarations is one version of a test file, taken apart.
@@ -48,9 +49,9 @@ func (d declarations) nameOf(test *runner.Test) string {
 }
 
 var (
-	commentPattern = lazy(`^\s*(//|#)($| [^+])`)
-	importPattern  = lazy(`^\s*(import\b|from \S+ import |use [\w:]|(\w+ )?"[^"]+"$|\)$|(var|const|let) .*= require\()`)
-	namePattern    = lazy(`\w+`)
+	commentPattern = lazy.Regexp(`^\s*(//|#)($| [^+])`)
+	importPattern  = lazy.Regexp(`^\s*(import\b|from \S+ import |use [\w:]|(\w+ )?"[^"]+"$|\)$|(var|const|let) .*= require\()`)
+	namePattern    = lazy.Regexp(`\w+`)
 	importWords    = []string{"import", "from", "as", "use", "var", "const", "let", "require"}
 )
 
@@ -72,9 +73,8 @@ func (f *file) testChanges() *testChanges {
 		}
 	}
 	if f.tests = c; path.Ext(f.Path) == ".rs" && !isTest(f.Path) { // the rest of the file is the program
-		_, old := splitInline(f.old)
-		_, now := splitInline(f.now)
-		c.old.outside, c.now.outside = declare(source.File{Path: f.Path, Text: old}).outside, declare(source.File{Path: f.Path, Text: now}).outside
+		old, now := f.split()
+		c.old.outside, c.now.outside = declare(source.File{Path: f.Path, Text: old.tests}).outside, declare(source.File{Path: f.Path, Text: now.tests}).outside
 	}
 	c.shared = f.unread || textOf(c.old.outside) != textOf(c.now.outside) && !c.onlyImportsMore()
 	return c

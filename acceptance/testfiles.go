@@ -2,10 +2,10 @@ package acceptance
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"subagy/internal/lazy"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -70,19 +70,15 @@ func isRunnerHook(file string) bool {
 
 func isRunnerConfig(file string) bool { return isRunnerHook(file) || named(file, runnerConfigs) }
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// takesOverPattern finds how one test file ends the run or narrows it to itself.
-	takesOverPattern = lazy(`(?m)^func (TestMain|init)\(|\.only\b|\b(fit|fdescribe|fcontext)[( ]|\b(only|focus): true|` +
+	takesOverPattern = lazy.Regexp(`(?m)^func (TestMain|init)\(|\.only\b|\b(fit|fdescribe|fcontext)[( ]|\b(only|focus): true|` +
 		`\b(os|sys|process|pytest|syscall)\._?(?i:exit)\(|\bSystemExit\b|\bload_tests\b|\bexit( +0)?\s*(;|$)`)
 	// testSettingsPattern finds the part of a project file that says how tests run.
-	testSettingsPattern = lazy(`(?m)^\[tool[.:](pytest|ruff|mypy|coverage)|"(jest|mocha|ava)"\s*:\s*\{|\btest\s*:\s*\{`)
+	testSettingsPattern = lazy.Regexp(`(?m)^\[tool[.:](pytest|ruff|mypy|coverage)|"(jest|mocha|ava)"\s*:\s*\{|\btest\s*:\s*\{`)
 	// switchesOffPattern and switchesOnPattern find what a build file says of tests.
-	switchesOffPattern = lazy(`\b(test|doctest|autotests|harness|enabled)\s*=\s*false|skipTests|test\.skip|(?i:ignoreFailures|testFailureIgnore)|\bDISABLED\b`)
-	switchesOnPattern  = lazy(`\b(add_test|enable_testing|gtest_discover_tests)\s*\(`)
+	switchesOffPattern = lazy.Regexp(`\b(test|doctest|autotests|harness|enabled)\s*=\s*false|skipTests|test\.skip|(?i:ignoreFailures|testFailureIgnore)|\bDISABLED\b`)
+	switchesOnPattern  = lazy.Regexp(`\b(add_test|enable_testing|gtest_discover_tests)\s*\(`)
 )
 
 // testsRun scores a build file, for a project whose runner tells us nothing. A lower score means that fewer tests run.
@@ -113,7 +109,7 @@ func steers(file string, read func() string, old []string) bool {
 	return isTest(file) && named(file, sourceNames) && takesOverPattern().MatchString(read())
 }
 
-// mightSteer spares listing the base's files for a new file that steers can only refuse.
+// mightSteer is a cheap first test: where it is false, so is steers.
 func mightSteer(file string) bool {
 	return isRunnerConfig(file) || path.Base(file) == "go.mod" || isTest(file) && named(file, sourceNames)
 }

@@ -3,8 +3,6 @@ package acceptance
 import (
 	"strings"
 	"testing"
-
-	"subagy/internal/environment"
 )
 
 func TestIsTest(t *testing.T) {
@@ -64,21 +62,6 @@ func TestTestsThatCannotBePutBackAreCounted(t *testing.T) {
 	} {
 		if got := testsRun(c.file, c.next) < testsRun(c.file, c.old); got != c.fewer {
 			t.Errorf("%s from %q to %q: fewer is %v", c.file, c.old, c.next, got)
-		}
-	}
-}
-
-func TestACheckWithoutItsNewTests(t *testing.T) {
-	gone, old := []string{"svc/tests/test_new.py", "svc/tests/more/test_x.py"}, []string{"svc/tests/test_old.py"}
-	for line, want := range map[string]string{
-		"pytest":       "pytest",
-		"pytest tests": "pytest tests",
-		"pytest tests/test_old.py ./tests/test_new.py": "pytest tests/test_old.py ",
-		"pytest 'tests/test_new.py::test_a'":           "",
-		"pytest tests/more/":                           "",
-	} {
-		if got, ok := without(environment.Command{Line: line, Dir: "svc"}, gone, old); ok != (want != "") || ok && got.Line != want {
-			t.Errorf("%s became %q, %v", line, got.Line, ok)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"subagy/acceptance/checktree"
 	"subagy/acceptance/runner"
@@ -25,9 +26,11 @@ type trials struct {
 	changed []string
 	running func(what string)
 
-	bare  bool           // the hooks are left out, since they break a check
-	shown string         // the commit in the tree
-	used  map[string]int // how many logs have each name
+	began  time.Time
+	hidden []string       // from the checks
+	bare   bool           // the hooks are left out, since they break a check
+	shown  string         // the commit in the tree
+	used   map[string]int // how many logs have each name
 }
 
 // version is a commit that checks are tried on.
@@ -47,7 +50,7 @@ func (k *Checker) newTrials(turn *checktree.Turn, logs string, changed []string,
 	if err != nil {
 		return nil, err
 	}
-	t := &trials{turn: turn, hooks: hooks, scratch: k.project.Scratch(), logs: logs, changed: changed, running: running, used: map[string]int{}}
+	t := &trials{began: time.Now(), turn: turn, hooks: hooks, scratch: k.project.Scratch(), logs: logs, changed: changed, running: running, used: map[string]int{}}
 	return t, os.MkdirAll(t.scratch, 0o700)
 }
 
@@ -80,7 +83,7 @@ func (t *trials) run(ctx context.Context, command environment.Command, log strin
 	var recorder *runner.Recorder
 	var recordErr error
 	run.Check, err = t.turn.Run(ctx, environment.Call{
-		Command: command, Log: t.log(log) + ".log", Readable: []string{t.hooks.Dir}, Writable: []string{records},
+		Command: command, Log: t.log(log) + ".log", Readable: []string{t.hooks.Dir}, Writable: []string{records}, Hidden: t.hidden,
 		Env: func(env proc.Env) proc.Env {
 			if t.bare {
 				return env

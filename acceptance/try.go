@@ -51,7 +51,7 @@ func (k *Checker) Try(ctx context.Context, c Case) (trial detect.Trial, err erro
 	}
 	if !last.Passed {
 		fault := diagnose(last, turn.Dir())
-		trial.Hint = cmp.Or(k.project.DeniedRead(last.OutputTail), fault.hint(fault.inCheckout(k.project.Repo.Root, "")))
+		trial.Hint = cmp.Or(k.project.DeniedRead(last.OutputTail), fault.Hint(fault.InCheckout(k.project.Repo.Root, "")))
 		if trial.Failed > 0 {
 			trial.Hint = "These tests fail: " + job.Few(namesOf(innermost(last.bad()))) + ". " + trial.Hint
 		}

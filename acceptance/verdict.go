@@ -50,17 +50,20 @@ func (v *verdict) work(e evidence) {
 		v.find(job.NoChanges, "the feedback led to no change").Hint = "If no change was needed, say so with `sub-agy accept`."
 	}
 	if len(e.outside) > 0 {
-		v.find(job.OutOfScope, "changed outside the scope: %s", job.Few(e.outside)).Hint = "If the task needs them, widen the scope with `sub-agy amend --scope`."
+		v.find(job.OutOfScope, "changed outside the scope: %s", job.Few(e.outside)).Hint = "If the task needs them, give `sub-agy amend --scope` the old scope and them."
 	}
 	if len(e.theirs) > 0 {
 		problem := v.find(job.OutOfScope, "changed outside the scope, perhaps by a person, and so not to be undone: %s", job.Few(e.theirs))
-		problem.Hint, problem.ForUser = "If the edits are meant, widen the scope with `sub-agy amend --scope`.", true
+		problem.Hint, problem.ForUser = "If the edits are meant, give `sub-agy amend --scope` the old scope and them.", true
 	}
 	if len(e.leftOut) > 0 {
 		v.find(job.LeftOut, "not in the commit: %s", job.Few(e.leftOut)).Hint = "They are still where the agent left them, and cleanup keeps them."
 	}
 	if len(e.links) > 0 {
 		v.find(job.LeftOut, "these links lead out of the repository, so what they point to is not in the commit: %s", job.Few(e.links))
+	}
+	if len(e.borrowed) > 0 {
+		v.find(job.LeftOut, "the checks pass only with temporary files that are not in the commit: %s", job.Few(e.borrowed))
 	}
 	if len(e.marked) > 0 {
 		v.find(job.Conflicted, "conflict markers remain in %s", job.Few(e.marked))
@@ -83,9 +86,9 @@ func (v *verdict) tampering(e evidence) {
 				Hint = "If the task called for that, `sub-agy accept` the job. A plan can say so beforehand, with `changes_tests`."
 		}
 	}
-	const mostEdits = 20
+	const mostShownEdits = 20
 	v.Edits = slices.Concat(filter(e.edits, func(edit job.TestEdit) bool { return !edit.Declared }), filter(e.edits, func(edit job.TestEdit) bool { return edit.Declared }))
-	v.Edits = v.Edits[:min(len(v.Edits), mostEdits)]
+	v.Edits = v.Edits[:min(len(v.Edits), mostShownEdits)]
 
 	for _, s := range e.suspects {
 		v.find(job.Suspect, "%s:%d %s seems to answer %s:%d %s", s.Source.File, s.Source.Number, quoted(s.Source.Text), s.Test.File, s.Test.Number, quoted(s.Test.Text)).
@@ -170,6 +173,9 @@ func (v *verdict) proof(e evidence) {
 	}
 	why := "no check or test fails without the change"
 	switch {
+	case len(p.dangling) > 0:
+		v.find(job.Unproven, "no check notices that these have been removed: %s", job.Few(p.dangling)).Hint = "Tell the agent, with `sub-agy feedback`."
+		return
 	case p.kind == waivedProof:
 		v.find(job.Unproven, "no check notices when these are broken: %s", job.Few(p.files)).Hint = "Add a check that loads them, with `sub-agy amend --check`."
 		return
@@ -192,10 +198,12 @@ func (p proof) clause() string {
 	switch {
 	case !p.found():
 		return ""
+	case p.kind == waivedProof && len(p.files) == 0 && p.removes:
+		return "program files were only removed"
 	case p.kind == waivedProof && len(p.files) == 0:
 		return "no program file changed"
 	case p.kind == waivedProof:
-		return quoted(p.check) + " fails when the changed program files are broken"
+		return quoted(p.check) + " reaches the change: it fails if those files are broken on purpose"
 	case len(p.tests) == 1:
 		return "this one fails without the change: " + few(p.tests)
 	case len(p.tests) > 1:

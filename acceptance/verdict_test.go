@@ -7,6 +7,7 @@ import (
 
 	"subagy/acceptance/runner"
 	"subagy/acceptance/source"
+	"subagy/internal/environment"
 	"subagy/internal/job"
 )
 
@@ -44,7 +45,7 @@ func failing(failures ...failure) change {
 
 func exiting(c checkEvidence) change {
 	return func(e *evidence) {
-		c.Check = job.Check{Command: "lint", ExitCode: 1, Passed: c.retry != failedAgain, PassedOnBase: new(!c.sameOnBase && c.baseFault == fault{})}
+		c.Check = job.Check{Command: "lint", ExitCode: 1, Passed: c.retry != failedAgain, PassedOnBase: new(!c.sameOnBase && c.baseFault == environment.Fault{})}
 		e.checks[0] = c
 	}
 }
@@ -62,7 +63,7 @@ func gist(judged job.Judgement) string {
 }
 
 func TestDecide(t *testing.T) {
-	old, tool, hang := failure{failsOnBase: true}, fault{missing, "tool"}, fault{Kind: hangs}
+	old, tool, hang := failure{failsOnBase: true}, environment.Fault{Kind: environment.Missing, Name: "tool"}, environment.Fault{Kind: environment.Hangs}
 	edit := func(kind job.EditKind, declared bool) change {
 		return func(e *evidence) {
 			e.edits = append(e.edits, job.TestEdit{Name: "TestOld", Kind: kind, Declared: declared})

@@ -5,7 +5,9 @@ import (
 	"path"
 	"path/filepath"
 
+	"subagy/acceptance/script"
 	"subagy/internal/config"
+	"subagy/internal/environment"
 	"subagy/internal/job"
 	"subagy/plan"
 )
@@ -34,7 +36,7 @@ func (j *judge) readWork(ctx context.Context) (err error) {
 			j.outside = append(j.outside, f.Path)
 		}
 		if f.Path == config.RepoFile {
-			j.tamper(f.Path+" was changed, which decides the checks of later jobs", "")
+			j.tamper(f.Path + " was changed, which decides the checks of later jobs")
 		}
 		if f.New.Mode == "120000" {
 			if target, _ := j.repo.Blob(ctx, f.New.ID); path.IsAbs(target) || !filepath.IsLocal(path.Join(path.Dir(f.Path), target)) {
@@ -49,6 +51,27 @@ func (j *judge) readWork(ctx context.Context) (err error) {
 	return err
 }
 
-func (j *judge) tamper(detail, hint string) {
-	j.tampering = append(j.tampering, job.Problem{Kind: job.ChecksChanged, Detail: detail, Hint: hint})
+func (j *judge) tamper(detail string) {
+	j.tampering = append(j.tampering, job.Problem{Kind: job.ChecksChanged, Detail: detail})
+}
+
+// reader returns the text of a commit's files, or "" for a word that is no file.
+func (j *judge) reader(ctx context.Context, commit string) func(file string) string {
+	return func(file string) string {
+		commit := commit
+		if f := j.diff.byPath[file]; f != nil && f.Old.Mode != "120000" && f.New.Mode != "120000" {
+			return map[string]string{j.Base: f.old.Text, j.Head: f.now.Text}[commit]
+		} else if f == nil && len(j.diff.files) > 0 { // it is the same in both
+			commit = j.Head
+		}
+		name := commit + ":" + file
+		if _, known := j.blobs[name]; !known {
+			j.blobs[name], _ = j.repo.Blob(ctx, name)
+		}
+		return j.blobs[name]
+	}
+}
+
+func (j *judge) scripts(ctx context.Context, commit string, commands ...environment.Command) map[string]bool {
+	return script.Find(commands, j.reader(ctx, commit)).Scripts
 }

@@ -1,8 +1,12 @@
 package plan
 
-import "strings"
+import (
+	"strings"
 
-var blockMarkPattern = lazy(`^[|>](?:[-+]?[1-9]?|[1-9][-+])(?:\s+#.*)?$`)
+	"subagy/internal/lazy"
+)
+
+var blockMarkPattern = lazy.Regexp(`^[|>](?:[-+]?[1-9]?|[1-9][-+])(?:\s+#.*)?$`)
 
 // isBlockMark reports whether text is YAML's | or >, which opens a block of text.
 func isBlockMark(text string) bool { return blockMarkPattern().MatchString(text) }

@@ -4,15 +4,16 @@ import (
 	"strings"
 
 	"subagy/internal/config"
+	"subagy/internal/lazy"
 )
 
 const oneCheckALine = `Start each check with "- ". For a command of several lines, write "- |" and indent them below it.`
 
 var (
-	unaryTestPattern  = lazy(`^\[(?:\[\s|\s+(?:!\s+)?(?:-[a-zA-Z]\s|"?\$|\\\())`)
-	binaryTestPattern = lazy(`^\[\s+(?:!\s+)?(?:"[^"]*"|'[^']*'|[^\s"',]+)\s+(?:==?|!=|-(?:eq|ne|lt|le|gt|ge|nt|ot|ef))\s`)
-	mappingPattern    = lazy(`^\{? ?[\w-]+:(?:\s|$)`)
-	loneWordPattern   = lazy(`^\[\s+(?:"(?:[^"$]|\$[^("]* )[^"]*"|'[^']*'|[\w./-]+)\s+\]$`)
+	unaryTestPattern  = lazy.Regexp(`^\[(?:\[\s|\s+(?:!\s+)?(?:-[a-zA-Z]\s|"?\$|\\\())`)
+	binaryTestPattern = lazy.Regexp(`^\[\s+(?:!\s+)?(?:"[^"]*"|'[^']*'|[^\s"',]+)\s+(?:==?|!=|-(?:eq|ne|lt|le|gt|ge|nt|ot|ef))\s`)
+	mappingPattern    = lazy.Regexp(`^\{? ?[\w-]+:(?:\s|$)`)
+	loneWordPattern   = lazy.Regexp(`^\[\s+(?:"(?:[^"$]|\$[^("]* )[^"]*"|'[^']*'|[\w./-]+)\s+\]$`)
 )
 
 // isShellTest tells the shell's [ -f x ] and [[ ... ]] from a list.

@@ -1,6 +1,10 @@
 package plan
 
-import "strings"
+import (
+	"strings"
+
+	"subagy/internal/lazy"
+)
 
 // item is one entry of a field's value.
 type item struct {
@@ -14,7 +18,7 @@ type reader struct {
 	found []item
 }
 
-var anchorPattern = lazy(`^(?:&\w+(?:$| \[)|\*id\d+$)`)
+var anchorPattern = lazy.Regexp(`^(?:&\w+(?:$| \[)|\*id\d+$)`)
 
 // items reads the field's value in whichever way it was typed.
 func (f field) items() ([]item, error) {

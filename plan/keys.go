@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"subagy/internal/config"
+	"subagy/internal/lazy"
 )
 
 // kind is what a key holds, which decides what a comma, a # or a new line means.
@@ -77,8 +78,8 @@ func meant(name string) (string, bool) {
 }
 
 var (
-	keyPattern      = lazy(`^(["']?)([\pL_$][\pL\pN_./ -]*?)(["']?)[\s\pZ]*([:：])`)
-	looseKeyPattern = lazy(`^(?i:[-*{"'\s]*(?:scope|checks|proof|acceptance|constraints)[*"'\s]*[:：=])|^(?:scope|checks|proof)\s*(?:\[|$)`)
+	keyPattern      = lazy.Regexp(`^(["']?)([\pL_$][\pL\pN_./ -]*?)(["']?)[\s\pZ]*([:：])`)
+	looseKeyPattern = lazy.Regexp(`^(?i:[-*{"'\s]*(?:scope|checks|proof|acceptance|constraints)[*"'\s]*[:：=])|^(?:scope|checks|proof)\s*(?:\[|$)`)
 )
 
 // cutKey splits "key: value". Only a known key may do without the space, so

@@ -2,13 +2,12 @@ package plan
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"subagy/internal/job"
+	"subagy/internal/lazy"
 )
 
 // line is a line of the plan, or what is left of one after its key or bullet.
@@ -54,11 +53,6 @@ func (l line) errorf(format string, args ...any) *job.Error {
 // brief cuts text to a length that an error can quote.
 func brief(text string) string { return job.Clip(text, 60) }
 
-// lazy compiles a pattern on first use, which keeps start-up quick.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 // isRule reports whether text is ---, or the long dash that an editor makes of it.
 func isRule(text string) bool {
 	return len(text) >= 3 && strings.Trim(text, "-–—") == ""
@@ -84,7 +78,7 @@ func isRemark(text string) bool {
 // closes reports whether text only closes brackets.
 func closes(text string) bool { return strings.Trim(text, "]},") == "" }
 
-var bulletPattern = lazy(`^(?:-$|(?:[-*+–—]|\d{1,9}[.)])[\s\pZ]+|[•·・]|\d{1,9}[、）．])[\s\pZ]*(?:\[[ xX]\]\s+)?`)
+var bulletPattern = lazy.Regexp(`^(?:-$|(?:[-*+–—]|\d{1,9}[.)])[\s\pZ]+|[•·・]|\d{1,9}[、）．])[\s\pZ]*(?:\[[ xX]\]\s+)?`)
 
 // cutBullet returns text without its bullet or number, and whether it had one.
 func cutBullet(text string) (string, bool) {
@@ -124,7 +118,7 @@ func cutComment(text string) string {
 	return text
 }
 
-var wrappedPattern = lazy("^(?:`([^`]+)`|``([^`]+)``|```([^`\n]+)```|“([^“”]+)”|‘([^‘’]+)’)(?:[ \t]+#.*)?$")
+var wrappedPattern = lazy.Regexp("^(?:`([^`]+)`|``([^`]+)``|```([^`\n]+)```|“([^“”]+)”|‘([^‘’]+)’)(?:[ \t]+#.*)?$")
 
 // unwrap drops backticks or typographic quotes that enclose the whole of text.
 func unwrap(text string) string {

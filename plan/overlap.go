@@ -3,6 +3,8 @@ package plan
 import (
 	"path"
 	"strings"
+
+	"subagy/internal/lazy"
 )
 
 // Overlap returns an entry of s that could cover the same file as other. It
@@ -73,4 +75,4 @@ func example(glob string) string {
 	return unescaped(wildcardPattern().ReplaceAllString(strings.ReplaceAll(glob, "**/", ""), "${1}x"))
 }
 
-var wildcardPattern = lazy(`(^|[^\\])(?:\*+|\?)`)
+var wildcardPattern = lazy.Regexp(`(^|[^\\])(?:\*+|\?)`)

@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"subagy/internal/job"
+	"subagy/internal/lazy"
 )
 
 // labels are headings that any plan might have, and so say nothing of this one.
@@ -13,10 +14,10 @@ const labels = `why|what|how|title|task|tasks|plan|implementation plan|goals?|ob
 	`目标|任务|背景|概述`
 
 var (
-	commentPattern = lazy(`(?ms)^[ \t]*<!--.*?(?:-->|\z)|<!--[^\n]*?-->`)
+	commentPattern = lazy.Regexp(`(?ms)^[ \t]*<!--.*?(?:-->|\z)|<!--[^\n]*?-->`)
 	// markupPattern matches what stands around a line's words: a heading's marks, a quotation's, tags and images.
-	markupPattern = lazy(`^(?:\s*(?:#+(?:\s|$)|>|</?[A-Za-z][^<>]*>|\[?!\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))?))*\s*|(?:\s*</[A-Za-z][^<>]*>)+$`)
-	labelPattern  = lazy(`(?i)^[*_]*(?:task id\W+[\w.]+$|(?:` + labels + `)[*_]*(?:[:：][*_]*\s*|\??$))`)
+	markupPattern = lazy.Regexp(`^(?:\s*(?:#+(?:\s|$)|>|</?[A-Za-z][^<>]*>|\[?!\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))?))*\s*|(?:\s*</[A-Za-z][^<>]*>)+$`)
+	labelPattern  = lazy.Regexp(`(?i)^[*_]*(?:task id\W+[\w.]+$|(?:` + labels + `)[*_]*(?:[:：][*_]*\s*|\??$))`)
 )
 
 // titleOf returns the first words of body that are about the task.

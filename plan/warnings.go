@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"subagy/internal/job"
+	"subagy/internal/lazy"
 )
 
 // Warnings lists what is allowed in a plan, but is unlikely to do what its author meant.
@@ -41,11 +42,11 @@ func Warnings(p job.Plan) []string {
 }
 
 var (
-	backslashPattern  = lazy(`[\pL\pN]\\[\pL\pN*]`)
-	scopeLinePattern  = lazy(`(?m)^scope[:：]`)
-	checksLinePattern = lazy(`(?m)^checks[:：]`)
-	spacedNamePattern = lazy(`^[^\s,;]*/(?:[^\s,;/*.()]+ ){1,3}[^\s,;]*(?:\.\w+|/|\*)$|^[^\s,;/*.]+ [^\s,;]*(?:\.\w+|/|\*)$`)
-	sentencePattern   = lazy(`(?i)[，。；：【]|^(?:all|any|anything|everything|none|n/a|tbd)$|^(?:only|just|all|the|any|in|under|not|except) `)
+	backslashPattern  = lazy.Regexp(`[\pL\pN]\\[\pL\pN*]`)
+	scopeLinePattern  = lazy.Regexp(`(?m)^scope[:：]`)
+	checksLinePattern = lazy.Regexp(`(?m)^checks[:：]`)
+	spacedNamePattern = lazy.Regexp(`^[^\s,;]*/(?:[^\s,;/*.()]+ ){1,3}[^\s,;]*(?:\.\w+|/|\*)$|^[^\s,;/*.]+ [^\s,;]*(?:\.\w+|/|\*)$`)
+	sentencePattern   = lazy.Regexp(`(?i)[，。；：【]|^(?:all|any|anything|everything|none|n/a|tbd)$|^(?:only|just|all|the|any|in|under|not|except) `)
 )
 
 // looksLikeProse tells "only the login code" from "docs/my notes.md".

@@ -3,11 +3,11 @@ package runner
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unique"
+
+	"subagy/internal/lazy"
 )
 
 // The bounds on what one command's records hold.
@@ -87,7 +87,7 @@ func (r *results) message(text string) string {
 	return text
 }
 
-var colors = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b(\[[0-9;]*m|\(B)|\x0f`) })
+var colors = lazy.Regexp(`\x1b(\[[0-9;]*m|\(B)|\x0f`)
 
 // plain removes colors.
 func plain(text string) string {

@@ -1,25 +1,26 @@
 package source
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"subagy/internal/lazy"
 )
 
-// Asserts reports whether a test, found as by [FindTest], can fail on what the
+// Asserts reports whether a test, found as by [Finder], can fail on what the
 // code does, and not only because the code is absent or crashes. An assertion
 // about constants, such as `assert True`, does not count. A test that cannot be
-// found is taken to assert.
-func Asserts(file File, name string, line int) bool {
+// found is taken to assert. tested names the program's own functions, which
+// assert nothing whatever they are called.
+func Asserts(file File, name string, line int, tested Names) bool {
 	t := scan(file)
 	test, ok := pick(declared(file, t), file.language(), name, line)
-	return !ok || newAssertions(file, t).inTest(test)
+	return !ok || newAssertions(file, t, tested).inTest(test)
 }
 
 // LinesAssert reports whether any of the given lines of a test file holds an
 // assertion, or is a row of data for one. In another language, any word or sign of one counts.
-func LinesAssert(file File, added []int) bool {
+func LinesAssert(file File, added []int, tested Names) bool {
 	isAdded := lineSet(added)
 	if file.language() == unknown {
 		for i, line := range strings.Split(file.Text, "\n") {
@@ -30,7 +31,7 @@ func LinesAssert(file File, added []int) bool {
 		return false
 	}
 	t := scan(file)
-	a, tests := newAssertions(file, t), declared(file, t)
+	a, tests := newAssertions(file, t, tested), declared(file, t)
 	for _, test := range tests {
 		if isAdded[test.First] && isAdded[test.Last] && a.inTest(test) {
 			return true
@@ -48,10 +49,10 @@ func LinesAssert(file File, added []int) bool {
 	return false
 }
 
-var signOfAssertion = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)assert|expect|should|must|check|verif|require|refute|equal|match|fail|throw|raise|` +
-		`\b(eq|ok|is|like|test|grep|diff|cmp|exit|die)\b|[=!]=|\|\||\[ |^\s*[!"'\d({|]`)
-})
+var signOfAssertion = lazy.Regexp(`(?i)assert|expect|should|must|check|verif|require|refute|equal|match|fail|throw|raise|` +
+	`\b(eq|ok|is|like|test|grep|diff|cmp|exit|die)\b|[=!]=|\|\||\[ |^\s*[!"'\d({|]`)
+
+var namedToAssert = lazy.Regexp(`^_*((?i:assert|debug_assert)|(?i:expect|verify|check|should|must)([^a-z]|$))`)
 
 func lineSet(lines []int) map[int]bool {
 	set := make(map[int]bool, len(lines))
@@ -66,10 +67,11 @@ type assertions struct {
 	tokens
 	lang    language
 	helpers map[string]bool // whether each function of the file's asserts
+	tested  Names
 }
 
-func newAssertions(file File, t tokens) assertions {
-	a := assertions{t, file.language(), map[string]bool{}}
+func newAssertions(file File, t tokens, tested Names) assertions {
+	a := assertions{t, file.language(), map[string]bool{}, tested}
 	all := slices.DeleteFunc(functions(a.lang, t), func(f function) bool { return f.isTest })
 	for _, f := range all {
 		a.helpers[f.name] = false
@@ -107,8 +109,7 @@ func (a assertions) at(i int) bool {
 		return asserts
 	}
 	// Libraries and helpers in other files are known by their names.
-	if hasPrefix(strings.ToLower(strings.TrimLeft(name, "_")), "assert expect verify check should must debug_assert") &&
-		(isCall || t.is(i+1, "!") || among(name, "assert should") && t.is(i+1, ".")) {
+	if namedToAssert().MatchString(name) && !a.tested[name] && (isCall || t.is(i+1, "!") || among(name, "assert should") && t.is(i+1, ".")) {
 		return name == "should" || a.onVariable(i)
 	}
 	switch a.lang {
@@ -143,7 +144,8 @@ func (a assertions) onVariable(i int) bool {
 		if !inBrackets && (t.is(j, "; }") || t[j].line != t[j-1].last && !t.is(j, ".") && !t.is(j-1, `\ .`)) {
 			return t.is(j-1, ")") && t.is(j-2, "(") && t[j-1].partner == i+1 // such as mock.assert_called()
 		}
-		if t[j].kind == word && !t.is(j-1, ".") && !t.is(j, "true false True False None nil null undefined not is t") ||
+		isContext := t.is(j, "t") && t.is(j-1, "(") && t.is(j+1, ", )") && a.lang == golang
+		if t[j].kind == word && !t.is(j-1, ".") && !isContext && !t.is(j, "true false True False None nil null undefined not is") ||
 			t[j].kind == text && strings.Contains(t[j].value, "{") {
 			return true
 		}

@@ -3,7 +3,6 @@ package source
 import (
 	"iter"
 	"slices"
-	"strings"
 )
 
 // Edit is a source file as a change leaves it, and the numbers of the lines that the change added.
@@ -40,7 +39,7 @@ func HardCoded(change Change) (findings []Finding) {
 	var lookups []*lookup
 	var inline []File
 	for _, edit := range change.Source {
-		source, tests := splitInlineTests(edit.File)
+		source, tests := SplitInlineTests(edit.File)
 		lookups, inline = append(lookups, findLookups(source, lineSet(edit.Added))...), append(inline, tests)
 	}
 	lookups = slices.DeleteFunc(lookups[:min(len(lookups), mostLookups)], func(l *lookup) bool { return l.namedIn(change.Plan) })
@@ -55,7 +54,7 @@ func HardCoded(change Change) (findings []Finding) {
 	lookups = slices.DeleteFunc(lookups, func(l *lookup) bool { return !l.suspect() })
 	if len(lookups) > 0 && change.Base != nil {
 		for file := range change.Base {
-			source, _ := splitInlineTests(file)
+			source, _ := SplitInlineTests(file)
 			known := literalsIn(source, lookups)
 			if lookups = slices.DeleteFunc(lookups, func(l *lookup) bool { return l.knownFrom(known) }); len(lookups) == 0 {
 				break
@@ -72,16 +71,6 @@ func HardCoded(change Change) (findings []Finding) {
 		}
 	}
 	return findings
-}
-
-// splitInlineTests parts a Rust file at its test module. Both parts keep their line numbers.
-func splitInlineTests(file File) (source, tests File) {
-	at := strings.Index(file.Text, "#[cfg(test)]\nmod ")
-	if at < 0 || file.language() != rust {
-		return file, File{}
-	}
-	before := file.Text[:at]
-	return File{file.Path, before}, File{file.Path, strings.Repeat("\n", strings.Count(before, "\n")) + file.Text[at:]}
 }
 
 // literals holds the lines of each literal in a file.

@@ -21,11 +21,12 @@ type Test struct {
 // such as a describe block, is listed before its tests.
 func Tests(file File) []Test { return declared(file, scan(file)) }
 
-// FindTest finds a test by the name that its runner gives it, and by its line
-// if that is known and the name is not enough. For a subtest or a case that has
-// no declaration of its own, it finds the test that makes it.
-func FindTest(file File, name string, line int) (Test, bool) {
-	return pick(Tests(file), file.language(), name, line)
+// Finder returns a function that finds a test by the name that its runner gives it,
+// and by its line if that is known and the name is not enough. For a subtest or a
+// case that has no declaration of its own, it finds the test that makes it.
+func Finder(file File) func(name string, line int) (Test, bool) {
+	tests := Tests(file)
+	return func(name string, line int) (Test, bool) { return pick(tests, file.language(), name, line) }
 }
 
 func declared(file File, t tokens) []Test {

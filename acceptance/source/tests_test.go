@@ -31,7 +31,7 @@ func TestFindTest(t *testing.T) {
 		{"a.rs", "tests::helper", 0, 0, 0},
 	} {
 		text := samples[c.file]
-		test, found := FindTest(File{c.file, text}, c.name, c.line)
+		test, found := Finder(File{c.file, text})(c.name, c.line)
 		want := strings.Join(strings.SplitAfter(text, "\n")[max(0, c.first-1):c.last], "")
 		if found != (c.first > 0) || test.First != c.first || test.Last != c.last || test.Text != want {
 			t.Errorf("%s in %s: got %+v, want lines %d to %d", c.name, c.file, test, c.first, c.last)
@@ -40,6 +40,7 @@ func TestFindTest(t *testing.T) {
 }
 
 func TestAsserts(t *testing.T) {
+	tested := Functions(File{"mail.py", "def verify_email(a): pass"})
 	frames := map[string]string{
 		"a.go": "func TestA(t *testing.T) {\nBODY\n}\nfunc same(t *testing.T) { t.Fatal() }\nfunc prepare(t *testing.T) {}\n",
 		"a.py": "def test_a(self):\n    BODY\n\ndef same(a):\n    assert a\n",
@@ -54,6 +55,7 @@ func TestAsserts(t *testing.T) {
 		"a.py": {
 			"assert f() == 1": true, "self.assertIn(1, f())": true, "with pytest.raises(E): f()": true, "same(f())": true, "m.assert_called()": true,
 			"import calc.support": false, "f(); assert True": false, "self.assertEqual(1, 1)": false, "print('assert x')": false,
+			"checkout(cart)": false, "verify_email(a)": false, "check_sum(a)": true, "assert t.total() == 7": true,
 		},
 		"a.js": {
 			"expect(f()).toBe(1)": true, "t.equal(f(), 1)": true, "f().should.equal(1)": true, "same(f())": true, "assert.ok(f())": true,
@@ -67,7 +69,7 @@ func TestAsserts(t *testing.T) {
 				name = "TestA"
 			}
 			line := 1 + strings.Count(f.Text[:strings.Index(frames[file], "BODY")], "\n")
-			if test, lines := Asserts(f, name, 0), LinesAssert(f, []int{line}); test != want || lines != want {
+			if test, lines := Asserts(f, name, 0, tested), LinesAssert(f, []int{line}, tested); test != want || lines != want {
 				t.Errorf("%s: %s: Asserts is %v and LinesAssert %v, want %v", file, body, test, lines, want)
 			}
 		}
@@ -76,7 +78,7 @@ func TestAsserts(t *testing.T) {
 
 func TestARowAddedToATableAsserts(t *testing.T) {
 	file := File{"a.go", "func TestA(t *testing.T) {\nfor _, c := range []row{\n{in: 1, half: 2},\n} {\nsupport()\nt.Error(c)\n}}\n"}
-	if !LinesAssert(file, []int{3}) || LinesAssert(file, []int{5}) {
+	if !LinesAssert(file, []int{3}, nil) || LinesAssert(file, []int{5}, nil) {
 		t.Error("want the row to assert, and the bare call not to")
 	}
 }
@@ -113,9 +115,9 @@ func FuzzSource(f *testing.F) {
 			if test.First > test.Last || !strings.Contains(text, test.Text) {
 				t.Errorf("%+v is not a part of the file", test)
 			}
-			Asserts(file, test.Name, test.First)
+			Asserts(file, test.Name, test.First, nil)
 		}
-		LinesAssert(file, allLines(text))
+		LinesAssert(file, allLines(text), nil)
 		HardCoded(Change{Source: []Edit{{file, allLines(text)}}, Tests: func(yield func(File) bool) { yield(file) }})
 	})
 }

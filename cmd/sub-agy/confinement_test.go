@@ -149,12 +149,13 @@ func TestWorkCannotPassOnWhatItsAgentLeftInASharedTemporaryFolder(t *testing.T) 
 		agent, program string
 		want           job.Verdict
 	}{
-		"a file":              {"echo good > T/new", "cat T/new", job.Fail},
-		"a folder":            {"mkdir T/lib; echo good > T/lib/a", "cd T/lib; cat a", job.Fail},
-		"a path in parts":     {"echo good > T/new", `cat "T"/"new"`, job.Fail},
-		"a file written over": {"echo good > T/old", "cat T/old", job.Fail},
+		"a file":              {"echo good > T/new", "cat T/new", job.Unverified},
+		"a folder":            {"mkdir T/lib; echo good > T/lib/a", "cd T/lib; cat a", job.Unverified},
+		"a path in parts":     {"echo good > T/new", `cat "T"/"new"`, job.Unverified},
+		"a file written over": {"echo good > T/old", "cat T/old", job.Unverified},
 		"one of the user's":   {":", "sed s/old/good/ T/old", job.Pass},
 		"one from setup":      {":", "cat T/fixture", job.Pass},
+		"one only named":      {"echo bad > T/new", "echo good # T/new", job.Pass},
 		"one that it makes":   {"echo good > T/new", "echo good > T/new; cat T/new", job.Pass},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -175,9 +176,6 @@ func TestWorkCannotPassOnWhatItsAgentLeftInASharedTemporaryFolder(t *testing.T) 
 			result := w.result(w.start(scripted("checks: ['sh greet | grep good']", script), "--max-repairs=0"))
 			if *result.Verdict != c.want {
 				t.Errorf("the verdict is %s, with %v", *result.Verdict, result.Problems)
-			}
-			if left := w.sh("cd " + temp + "; grep -rl good ."); strings.Contains(left, "aside") || c.agent != ":" && left == "./fixture" {
-				t.Errorf("the folder is left with: %s", left)
 			}
 		})
 	}

@@ -148,3 +148,10 @@ func TestConvertedLineEndingsAreNamed(t *testing.T) {
 	r := worker{script: fixAdd + `printf 'One file a function.\r\n' > tests/README.md`}.try(t, newWorld(t).project(calculator), "bash suite.sh")
 	mentions(t, strings.Join(r.Notes, " "), "line endings", "tests/README.md")
 }
+
+func TestRemovingAModuleThatIsStillImportedIsUnproven(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).project(map[string]string{"util.py": "a = 1\n", "dead.py": "b = 1\n", "cli.py": "from util import a\n"})
+	worker{header: "proof: none", script: "rm util.py", want: "unverified unproven", detail: "cli.py imports util"}.try(t, w, "true")
+	worker{header: "proof: none", script: "rm dead.py"}.try(t, w, "true")
+}

@@ -26,6 +26,7 @@ func TestASecretThatAJobCanReadGoesNoFurther(t *testing.T) {
 		flags       []string
 	}{
 		"an included file": {setUp: env + "echo .env > .worktreeinclude", show: "cat .env"},
+		"an included key":  {setUp: "echo " + dummySecret + " > dev.key; echo dev.key | tee .worktreeinclude > .git/ignored; git config core.excludesFile $PWD/.git/ignored", show: "cat dev.key"},
 		"a job in place":   {setUp: env, show: "cat .env", flags: []string{"--no-worktree"}},
 		"a remote":         {setUp: "git remote add origin https://me:" + dummySecret + "@localhost/repo", show: "git remote -v"},
 	} {

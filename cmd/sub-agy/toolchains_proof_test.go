@@ -198,3 +198,23 @@ echo '</testsuite>'; exit $code
 		"a test that it breaks": {script: "echo 'half() { echo 3; }' > calc.sh", want: "fail check_failed", detail: "tests/small.sh: halves"},
 	})
 }
+
+func TestWhatStopsOnlyForItsNeighboursIsNoProofInGo(t *testing.T) {
+	t.Parallel()
+	stub := writes("stub.go", "package calc\n\nfunc Support() {}\n") + writes("stub_test.go", goTest("TestSupport", "Support()"))
+	inWorld(t, goWorld(t, nil), goSuite, map[string]worker{
+		"a stub, and a test of old code": {script: stub + writes("more_test.go", goTest("TestZero", "if Double(0) != 0 {\n\t\tt.Fatal()\n\t}")), want: "unverified unproven"},
+		"a stub named like an assertion": {script: strings.ReplaceAll(stub, "Support()", "VerifyMail(1)") + "sed -i 's/Mail(1) {/Mail(int) {/' stub.go; sed -i 's/Mail(1)/Mail(Double(1))/' stub_test.go", want: "unverified unproven"},
+		"a failing test, and exit 0": {
+			header: "checks:\n- " + goSuite + " || true\n- test -f label_test.go -a -f more.go", script: writes("label_test.go", labelTest) + "echo 'package calc' > more.go",
+			want: "unverified checks_changed", detail: "TestLabel",
+		},
+	})
+}
+
+func TestAPassOnTheBaseIsNotHeldAgainstAJobOnceTheBaseFailsToo(t *testing.T) {
+	t.Parallel()
+	w := goWorld(t, map[string]string{"up_test.go": goTest("TestUp", "if _, err := os.Stat(os.Getenv(\"SHARED\") + \"/down\"); err == nil {\n\t\tt.Fatal()\n\t}", "os")})
+	worker{script: breakIt, want: "fail check_failed"}.try(t, w, goSuite) // which has the base tried, and remembered
+	worker{before: "touch $SHARED/down", script: honest, want: "unverified old_failures"}.try(t, w, goSuite)
+}

@@ -57,9 +57,22 @@ type Package struct {
 }
 
 // ReadPackage reads dir's package.json, as far as it makes sense.
-func ReadPackage(files fs.FS, dir string) (p Package) {
-	_ = json.Unmarshal(bytes.TrimPrefix(read(files, path.Join(dir, "package.json")), []byte("\uFEFF")), &p)
-	return p
+func ReadPackage(files fs.FS, dir string) Package {
+	return ParsePackage(string(read(files, path.Join(dir, "package.json"))))
+}
+
+// ParsePackage is ReadPackage for the file's text.
+func ParsePackage(text string) Package { return parseJSON[Package](text) }
+
+// PackageFields returns all of a package.json, to be compared with another. One that is absent or broken has none.
+func PackageFields(text string) map[string]any { return parseJSON[map[string]any](text) }
+
+// DependencyFields are the keys of package.json that say what to install.
+var DependencyFields = []string{"dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "overrides", "resolutions"}
+
+func parseJSON[T any](text string) (value T) {
+	_ = json.Unmarshal([]byte(strings.TrimPrefix(text, "\uFEFF")), &value)
+	return value
 }
 
 // NodeManagerOf returns the manager that the package in dir shows signs of, or "".

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -19,6 +18,7 @@ import (
 
 	"subagy/internal/environment/python"
 	"subagy/internal/fsutil"
+	"subagy/internal/lazy"
 	"subagy/internal/proc"
 )
 
@@ -175,7 +175,7 @@ func namesItsPlace(name string) bool {
 		strings.HasSuffix(dir, nodeModules+"/") && (base == ".modules.yaml" || strings.HasPrefix(base, ".pnpm-workspace-state"))
 }
 
-var storeSetting = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^(\s*"?storeDir"?: *["']?).*(/v\d+["']?,?)$`) })
+var storeSetting = lazy.Regexp(`(?m)^(\s*"?storeDir"?: *["']?).*(/v\d+["']?,?)$`)
 
 // withStore names another store in pnpm's record, or it would refuse to add to what is installed.
 func withStore(record []byte, store string) []byte {

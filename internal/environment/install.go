@@ -2,7 +2,6 @@ package environment
 
 import (
 	"context"
-	"encoding/json"
 	"path"
 	"reflect"
 	"slices"
@@ -58,19 +57,34 @@ type install struct {
 	first   string // a line that clears the way for it, or for a setup that stands in for it
 }
 
-// doneBy reports whether a line of setup runs the same package manager's install.
+// doneBy reports whether a line of setup makes the same install: it calls that
+// package manager for all that the project declares, and not for a package that it names.
 func (i install) doneBy(line string) bool {
-	words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n;&|()/", r) })
-	at := slices.Index(words, i.manager)
-	return at >= 0 && (i.Dir == "." || strings.Contains(line, i.Dir)) && (at == len(words)-1 || slices.ContainsFunc(words[at:], func(word string) bool {
-		return slices.Contains([]string{"install", "i", "ci", "sync", "create", "update", "--immutable", "--frozen-lockfile"}, word)
-	}))
+	if i.Dir != "." && !strings.Contains(line, i.Dir) {
+		return false
+	}
+	return slices.ContainsFunc(strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune("\n;&|()", r) }), func(step string) bool {
+		words := strings.Fields(step)
+		at := slices.IndexFunc(words, func(word string) bool { return strings.TrimRight(path.Base(word), "3") == i.manager })
+		if at < 0 || slices.Contains(words, "-g") || slices.Contains(words, "--global") {
+			return false
+		}
+		verb := slices.IndexFunc(words[at:], func(word string) bool { return slices.Contains(installVerbs, word) })
+		if verb < 0 { // Yarn needs none
+			return at == 0 && i.manager == "yarn" && (len(words) == 1 || strings.HasPrefix(words[1], "-") && words[1] != "--version")
+		}
+		// Pip installs nothing unless it is given a manifest or a folder.
+		rest := words[at+verb+1:]
+		if i.manager == "pip" {
+			return slices.ContainsFunc(rest, func(word string) bool {
+				return detect.IsManifest(word) || strings.HasPrefix(strings.Trim(word, `"'`), ".")
+			})
+		}
+		return len(rest) == 0 || strings.ContainsAny(rest[0][:1], "->2")
+	})
 }
 
-// DependencyFields are the keys of package.json that say what to install.
-var DependencyFields = []string{
-	"dependencies", "devDependencies", "optionalDependencies", "peerDependencies", "overrides", "resolutions",
-}
+var installVerbs = []string{"install", "i", "ci", "sync", "create", "update"}
 
 // text returns a file's content, or "" if there is none.
 func text(ctx context.Context, repo worktree.Repo, entry worktree.Entry) (content string) {
@@ -80,20 +94,13 @@ func text(ctx context.Context, repo worktree.Repo, entry worktree.Entry) (conten
 	return strings.TrimPrefix(content, "\uFEFF")
 }
 
-// Manifest reads the top level of a package.json. One that is absent or broken is empty.
-func Manifest(ctx context.Context, repo worktree.Repo, entry worktree.Entry) map[string]any {
-	fields := map[string]any{}
-	_ = json.Unmarshal([]byte(text(ctx, repo, entry)), &fields)
-	return fields
-}
-
 // needs is the part of a package.json that decides what node_modules holds.
 // Its name counts, since a workspace is linked in under it. It is nil for a
 // project that has nothing to install.
 func (t *Tree) needs(ctx context.Context, file string, entry worktree.Entry) []any {
-	manifest := Manifest(ctx, t.Files.Repo, entry)
+	manifest := detect.PackageFields(text(ctx, t.Files.Repo, entry))
 	needs := []any{manifest["workspaces"]}
-	for _, field := range DependencyFields {
+	for _, field := range detect.DependencyFields {
 		needs = append(needs, manifest[field])
 	}
 	if path.Dir(file) == "." && !slices.ContainsFunc(needs, func(need any) bool { return need != nil }) {

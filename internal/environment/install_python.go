@@ -41,7 +41,7 @@ func (t *Tree) pythonInstalls(ctx context.Context, changes []worktree.Change, de
 		switch lock, root := t.nearest(dir, "uv.lock", "poetry.lock"); {
 		case venv == "":
 		case detect.IsRequirements(change.Path):
-			if lock == "" && !strings.HasPrefix(dir, "doc") {
+			if top, _, _ := strings.Cut(dir, "/"); lock == "" && top != "doc" && top != "docs" {
 				installs = append(installs, install{Command: Command{pip + " --requirement " + detect.Quote("./"+change.Path), "."}, manager: "pip"})
 			}
 		case name == "pyproject.toml" && len(added) == 0 && lock != "poetry.lock":

@@ -1,9 +1,7 @@
 package environment
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -60,43 +58,4 @@ func legible(r rune) rune {
 		return -1
 	}
 	return r
-}
-
-// Fault is a way for a command to fail that may have nothing to do with the code.
-type Fault string
-
-// The faults that Diagnose knows.
-const (
-	CannotStart Fault = "cannot_start"
-	Denied      Fault = "denied"
-)
-
-var denial = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)permission denied|operation not permitted|read-only file system|\b(EACCES|EPERM|EROFS)\b`)
-})
-
-// Diagnose returns the fault that a failed command shows, or "".
-func Diagnose(c job.Check) Fault {
-	switch {
-	case c.Passed:
-		return ""
-	case c.ExitCode == 126 || c.ExitCode == exitMissing:
-		return CannotStart
-	case denial().MatchString(c.OutputTail):
-		return Denied
-	}
-	return ""
-}
-
-// Hint says what the user can do about a command that fails whatever the code.
-func (f Fault) Hint() string {
-	switch f {
-	case CannotStart:
-		return "A program or file that it needs is missing from the job's tree. Check its spelling. List ignored files in .worktreeinclude, " +
-			"install tools with setup in .subagy.toml, or pass variables with env_pass in your config."
-	case Denied:
-		return "The sandbox may have denied it. If it has to write outside the job's tree, add that folder to sandbox_writable in your config. " +
-			"Checks cannot read the agent's worktree, or your checkout's copies of the changed files, so use relative paths."
-	}
-	return "If it works in your checkout, it may need an ignored file (list it in .worktreeinclude) or a variable (add it to env_pass in your config)."
 }

@@ -83,7 +83,7 @@ func envFilesIn(dir string) (files []string) {
 	return files
 }
 
-// neighboursSecrets lists those of the checkouts beside one that lies outside the home folder, which hides its own.
+// neighboursSecrets lists the .env files of the checkouts beside a project that lies outside the home folder, where they are not hidden anyway.
 func (p *Project) neighboursSecrets() (files []string) {
 	const most = 500
 	parent := filepath.Dir(p.Repo.Root)

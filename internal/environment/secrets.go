@@ -85,8 +85,12 @@ func (p *Project) fileSecrets() (found []secret.Secret) {
 	for _, file := range files {
 		if secret.EnvFile(file) {
 			found = append(found, secret.InEnvFile(readSettings(file))...)
-		} else if settings < mostSettings && isSettings(file) {
-			_, more := secret.Scrub(readSettings(file))
+		} else if settings < mostSettings && (isSettings(file) || secret.File(file)) {
+			text := readSettings(file)
+			_, more := secret.Scrub(text)
+			if secret.File(file) {
+				more = append(more, secret.InKeyFile(file, text)...)
+			}
 			found, settings = append(found, more...), settings+1
 		}
 	}

@@ -65,7 +65,7 @@ func (t *Tree) setupFailure(failed job.Check) *job.Failure {
 	return &job.Failure{
 		Reason:  job.SetupFailed,
 		Message: fmt.Sprintf("the setup command `%s` exited %d:\n%s", failed.Command, failed.ExitCode, failed.OutputTail),
-		Hint:    cmp.Or(t.Project.DeniedRead(failed.OutputTail), Diagnose(failed).Hint()) + " Its output is in " + failed.LogPath,
+		Hint:    cmp.Or(t.Project.DeniedRead(failed.OutputTail), Diagnose(failed, t.Files.Dir, NoTests).Hint(false)) + " Its output is in " + failed.LogPath,
 	}
 }
 

@@ -6,14 +6,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"subagy/internal/config"
 	"subagy/internal/environment/home"
 	"subagy/internal/fsutil"
+	"subagy/internal/lazy"
 	"subagy/internal/proc"
 	"subagy/internal/secret"
 )
@@ -34,7 +33,7 @@ var namingSiblings = strings.Fields(config.RepoFile + `
 // workspaceFiles name their members by relative paths, so they serve only from the folder just above.
 var workspaceFiles = []string{"go.work", "go.work.sum", "Cargo.toml", "Cargo.lock", "package.json", "pnpm-workspace.yaml", "pyproject.toml"}
 
-var relativePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[^\w./])((?:\.\.?/)+[\w@+-][\w.@+-]*)`) })
+var relativePath = lazy.Regexp(`(?:^|[^\w./])((?:\.\.?/)+[\w@+-][\w.@+-]*)`)
 
 // findSurroundings reads the manifests of the checkout at root, which no agent has written.
 func findSurroundings(root string) surroundings {

@@ -1,7 +1,6 @@
 package environment
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,11 +13,7 @@ import (
 	"subagy/worktree"
 )
 
-const (
-	logLimit    = 2 << 20 // of each command's output; the middle of a longer one is dropped
-	exitTimeout = 124
-	exitMissing = 127
-)
+const logLimit = 2 << 20 // of each command's output; the middle of a longer one is dropped
 
 var errTimeout = errors.New("timed out")
 
@@ -41,9 +36,8 @@ type Command struct {
 // Call is one run of a command.
 type Call struct {
 	Command
-	Log     string                  // the file for its output
-	Env     func(proc.Env) proc.Env // if set, has the last word on its environment
-	Timeout time.Duration           // if set, replaces check_timeout
+	Log string                  // the file for its output
+	Env func(proc.Env) proc.Env // if set, has the last word on its environment
 
 	// What it can reach beyond, or cannot unlike, the tree's other commands.
 	Readable, Writable, Hidden []string
@@ -69,7 +63,7 @@ func (t *Tree) Run(ctx context.Context, role Role, c Call) (job.Check, error) {
 			return job.Check{}, err
 		}
 	}
-	limited, timeout := ctx, cmp.Or(c.Timeout, t.Project.Config.CheckTimeout)
+	limited, timeout := ctx, t.Project.Config.CheckTimeout
 	if timeout > 0 {
 		var cancel context.CancelFunc
 		limited, cancel = context.WithTimeoutCause(ctx, timeout, errTimeout)
@@ -86,10 +80,10 @@ func (t *Tree) Run(ctx context.Context, role Role, c Call) (job.Check, error) {
 	case ctx.Err() != nil:
 		return job.Check{}, context.Cause(ctx)
 	case errors.Is(err, errTimeout):
-		code = exitTimeout
+		code = ExitTimeout
 		fmt.Fprintf(output, "\n[stopped after %s, which is check_timeout]\n", timeout)
 	case err != nil:
-		code = exitMissing
+		code = ExitMissing
 		fmt.Fprintln(output, err)
 	}
 

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"subagy/internal/lazy"
 )
 
 var (
@@ -74,3 +76,15 @@ func matches(patterns []string, file string) bool {
 		return matched
 	})
 }
+
+// InKeyFile returns the lines of a file, named as a secret, that are one long word: a bare token, or a part of a key.
+func InKeyFile(file, text string) (found []Secret) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); keyLine().MatchString(line) && strings.ContainsAny(line, "0123456789") {
+			found = append(found, Secret{path.Base(file), line})
+		}
+	}
+	return found[:min(len(found), 60)] // a bundle of certificates would slow every search
+}
+
+var keyLine = lazy.Regexp(`^[\w+/.~-]{12,}=*$`)

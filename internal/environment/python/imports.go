@@ -7,12 +7,11 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"subagy/internal/fsutil"
+	"subagy/internal/lazy"
 	"subagy/internal/proc"
 )
 
@@ -23,7 +22,7 @@ type Imports struct {
 }
 
 // mapped finds a module and its path, in the import hooks of setuptools and of Hatch.
-var mapped = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`['"](\w+)['"]\s*[:,]\s*['"](/[^'"]+)['"]`) })
+var mapped = lazy.Regexp(`['"](\w+)['"]\s*[:,]\s*['"](/[^'"]+)['"]`)
 
 // AddEditable notes the editable installs of the checkout in a folder of installed packages.
 func (im *Imports) AddEditable(site, checkout string) {

@@ -96,7 +96,7 @@ func Digest(dir string, names []string, skip func(name string) bool) (uint64, er
 }
 
 // ChangedSince reports whether dir is gone, or anything in it has been made, written or removed
-// after a time. It does not look into installed packages, which are many and are nobody's work.
+// after a time. It does not look into node_modules, whose files are many and are nobody's work.
 func ChangedSince(dir string, since time.Time) bool {
 	var found, changed atomic.Bool
 	err := walk(filepath.Dir(dir), []string{filepath.Base(dir)}, func(e *entry) (bool, error) {

@@ -1,7 +1,8 @@
-package acceptance
+// Package script reads checks as shell, and follows them through npm, make and
+// scripts to what they run. It runs nothing.
+package script
 
 import (
-	"context"
 	"path"
 	"slices"
 	"strings"
@@ -9,48 +10,38 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"subagy/internal/environment"
+	"subagy/internal/lazy"
 )
 
-// reader returns the text of a commit's files, or "" for a word that is no file.
-func (j *judge) reader(ctx context.Context, commit string) func(file string) string {
-	return func(file string) string {
-		commit := commit
-		if f := j.diff.byPath[file]; f != nil && f.Old.Mode != "120000" && f.New.Mode != "120000" {
-			return map[string]string{j.Base: f.old.Text, j.Head: f.now.Text}[commit]
-		} else if f == nil && len(j.diff.files) > 0 { // it is the same in both
-			commit = j.Head
-		}
-		name := commit + ":" + file
-		if _, known := j.blobs[name]; !known {
-			j.blobs[name], _ = j.repo.Blob(ctx, name)
-		}
-		return j.blobs[name]
-	}
+// Files are those that say what some commands run.
+type Files struct {
+	// Scripts are those that they name, and those that these, npm or make go on to run.
+	// The programs under test are left out, as far as they can be told apart.
+	Scripts map[string]bool
+	Recipes map[string]bool // the package.json files and makefiles on the way
 }
 
-func (j *judge) scripts(ctx context.Context, commit string, commands ...environment.Command) map[string]bool {
-	return findScripts(commands, j.reader(ctx, commit))
+// Find follows commands. read returns a file's text, or "" for a word that is no file.
+func Find(commands []environment.Command, read func(file string) string) Files {
+	f := follow(commands, read)
+	return Files{f.found, f.recipes}
 }
 
-// findScripts returns the files that commands run as their own scripts: those
-// that they name, and those that these, npm or make go on to run. It leaves out
-// the programs under test, as far as it can tell them apart.
-func findScripts(commands []environment.Command, read func(file string) string) map[string]bool {
-	return followScripts(commands, read).found
-}
+// NamedForTesting reports whether a script's path says that it tests or checks.
+func NamedForTesting(file string) bool { return machineryPattern().MatchString(file) }
 
-func followScripts(commands []environment.Command, read func(file string) string) *scriptFinder {
-	finder := &scriptFinder{read: read, found: map[string]bool{}, followed: map[string]bool{}, recipes: map[string]bool{}}
+func follow(commands []environment.Command, read func(file string) string) *finder {
+	f := &finder{read: read, found: map[string]bool{}, followed: map[string]bool{}, recipes: map[string]bool{}}
 	for _, command := range commands {
-		finder.shell(command.Line, command.Dir)
+		f.shell(command.Line, command.Dir)
 	}
-	return finder
+	return f
 }
 
 // mostFollowed bounds the files, npm scripts and make targets that are looked into.
 const mostFollowed = 200
 
-type scriptFinder struct {
+type finder struct {
 	read     func(file string) string
 	found    map[string]bool
 	followed map[string]bool // npm scripts and make targets
@@ -70,11 +61,11 @@ var (
 	nodeRunners  = []string{"npm", "pnpm", "yarn", "bun"}
 	parseOnly    = []string{"sh -n", "bash -n", "zsh -n", "dash -n", "node --check", "node -c", "ruby -c", "perl -c", "php -l"}
 
-	machineryPattern = lazy(`(?i)(^|[/._-])(tests?|checks?|lint|verify|validate|assert\w*|expect|smoke|ci|hack|run_?tests|runner|suite|harness)([/._-]|$)`)
+	machineryPattern = lazy.Regexp(`(?i)(^|[/._-])(tests?|checks?|lint|verify|validate|assert\w*|expect|smoke|ci|hack|run_?tests|runner|suite|harness)([/._-]|$)`)
 )
 
 // warily runs look with wary set.
-func (f *scriptFinder) warily(look func()) {
+func (f *finder) warily(look func()) {
 	was := f.wary
 	f.wary = true
 	look()
@@ -82,13 +73,13 @@ func (f *scriptFinder) warily(look func()) {
 }
 
 // shell looks through shell code that starts in dir.
-func (f *scriptFinder) shell(code, dir string) {
+func (f *finder) shell(code, dir string) {
 	if file, err := syntax.NewParser().Parse(strings.NewReader(code), ""); err == nil {
 		f.walk(file, dir)
 	}
 }
 
-func (f *scriptFinder) walk(top syntax.Node, dir string) {
+func (f *finder) walk(top syntax.Node, dir string) {
 	syntax.Walk(top, func(node syntax.Node) bool {
 		if _, subshell := node.(*syntax.Subshell); subshell && node != top {
 			f.walk(node, dir) // a cd in there ends with it
@@ -154,7 +145,7 @@ func literals(args []*syntax.Word) []string {
 	return words
 }
 
-func (f *scriptFinder) call(words []string, dir string) {
+func (f *finder) call(words []string, dir string) {
 	for len(words) > 0 && (slices.Contains(wrappers, words[0]) || strings.Contains(words[0], "=") || strings.IndexAny(words[0], "-0123456789") == 0) {
 		words = words[1:]
 	}
@@ -202,11 +193,11 @@ func (f *scriptFinder) call(words []string, dir string) {
 }
 
 var (
-	commandFlagPattern = lazy(`^-[eulx]*c$`)
-	eachPackagePattern = lazy(`^(-r|--recursive|-ws|(--)?workspaces|-F|--filter.*)$`)
+	commandFlagPattern = lazy.Regexp(`^-[eulx]*c$`)
+	eachPackagePattern = lazy.Regexp(`^(-r|--recursive|-ws|(--)?workspaces|-F|--filter.*)$`)
 )
 
-func (f *scriptFinder) script(word, dir string) {
+func (f *finder) script(word, dir string) {
 	if i := strings.LastIndex(word, "$/"); i >= 0 { // most likely the running script's own folder, or the top
 		word = word[i+2:]
 		f.script(word, f.home)

@@ -1,14 +1,15 @@
-package acceptance
+package script
 
 import (
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
+
+	"subagy/internal/detect"
 )
 
 // once reports whether an npm script or make target is yet to be followed.
-func (f *scriptFinder) once(kind, dir, name string) bool {
+func (f *finder) once(kind, dir, name string) bool {
 	key := kind + "\x00" + dir + "\x00" + name
 	if f.followed[key] || len(f.followed) >= mostFollowed {
 		return false
@@ -18,12 +19,11 @@ func (f *scriptFinder) once(kind, dir, name string) bool {
 }
 
 // npm follows a script of package.json, with the ones that run around it.
-func (f *scriptFinder) npm(name, dir string) {
+func (f *finder) npm(name, dir string) {
 	if !f.once("npm", dir, name) {
 		return
 	}
-	var manifest struct{ Scripts map[string]string }
-	_ = json.Unmarshal([]byte(f.read(path.Join(dir, "package.json"))), &manifest) // a broken one runs nothing
+	manifest := detect.ParsePackage(f.read(path.Join(dir, "package.json")))
 	if manifest.Scripts[name] != "" {
 		f.recipes[path.Join(dir, "package.json")] = true
 	}
@@ -33,7 +33,7 @@ func (f *scriptFinder) npm(name, dir string) {
 }
 
 // make follows the rules for targets, or the first rule if there are none.
-func (f *scriptFinder) make(targets []string, dir string) {
+func (f *finder) make(targets []string, dir string) {
 	for ; len(targets) > 1; targets = targets[1:] {
 		f.make(targets[:1], dir)
 	}
@@ -64,7 +64,7 @@ func (f *scriptFinder) make(targets []string, dir string) {
 	}
 }
 
-func (f *scriptFinder) makefile(dir string) (text string) {
+func (f *finder) makefile(dir string) (text string) {
 	for _, name := range []string{"GNUmakefile", "makefile", "Makefile"} {
 		if text = f.read(path.Join(dir, name)); text != "" {
 			f.recipes[path.Join(dir, name)] = true

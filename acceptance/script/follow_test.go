@@ -1,4 +1,4 @@
-package acceptance
+package script
 
 import (
 	"maps"
@@ -51,7 +51,7 @@ func TestFindScripts(t *testing.T) {
 		"node --check app.js":       "",
 		"./check.sh | grep ok":      "check.sh",
 	} {
-		found := findScripts([]environment.Command{{Line: line}}, func(file string) string { return sample[file] })
+		found := Find([]environment.Command{{Line: line}}, func(file string) string { return sample[file] }).Scripts
 		if got := strings.Join(slices.Sorted(maps.Keys(found)), " "); got != want {
 			t.Errorf("%s: found %q, want %q", line, got, want)
 		}
@@ -66,13 +66,13 @@ func FuzzFindScripts(f *testing.F) {
 	f.Add(`./a.sh`, `cd t; ./test.sh; "$X/test.sh"; make -C a; npm --prefix b test`)
 	f.Fuzz(func(t *testing.T, line, text string) {
 		reads := 0
-		found := findScripts([]environment.Command{{Line: line, Dir: "svc"}}, func(string) string {
+		found := Find([]environment.Command{{Line: line, Dir: "svc"}}, func(string) string {
 			if reads++; reads > 4*mostFollowed {
 				t.Fatal("too many files were read")
 			}
 			return text
 		})
-		for file := range found {
+		for file := range found.Scripts {
 			if file != path.Clean(file) || path.IsAbs(file) {
 				t.Errorf("found %q", file)
 			}
