@@ -16,7 +16,7 @@ import (
 	"subagy/worktree"
 )
 
-// Dispatch makes the jobs, all or none, and starts a supervisor for each. It
+// Dispatch makes the jobs, all or none, and then starts a supervisor for each. It
 // returns their receipts in the order they were asked for.
 func (p *Prepared) Dispatch(ctx context.Context) ([]reply.Receipt, error) {
 	s := p.service

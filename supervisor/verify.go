@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"context"
+	"strings"
 
 	"subagy/internal/job"
 	"subagy/worktree"
@@ -43,8 +44,12 @@ func FindCommits(ctx context.Context, p *Project, ref, base string) (*Commits, e
 		}
 	}
 	name, fork, err := p.ForkPoint(ctx, base, c.Head)
-	if c.Base = fork; base == "" && ref == "" && err != nil { // with no main branch, the edits are the work
+	onMain := strings.TrimPrefix(name, "origin/") == worktree.Short(p.Branch) && c.Head != p.Head
+	if c.Base = fork; base == "" && ref == "" && (err != nil || onMain) { // on the main branch, or with none, the edits are the work
 		c.Base, name, err = p.Head, "HEAD", nil
+	}
+	if ref == "" && c.Base != p.Head {
+		c.Title += " since " + name
 	}
 	if err == nil && c.Base == c.Head {
 		err = job.Errorf(job.ExitFailure, "there is nothing to verify: %s has all of that", name).Hintf("Name what to compare with, as in --base HEAD~1.")

@@ -148,7 +148,7 @@ func (t *Tree) commit(ctx context.Context, found *status, s Saving, parents []st
 	}
 	var group errgroup.Group
 	var parentTree string
-	if len(parents) == 1 { // while the other call waits for the disk
+	if len(parents) == 1 { // look up the parent's tree while write-tree syncs
 		group.Go(func() (err error) {
 			parentTree, err = t.treeOf(ctx, parents[0])
 			return err

@@ -2,6 +2,8 @@ package worktree
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,16 +18,17 @@ import (
 func (r Repo) Tips(ctx context.Context, refs ...string) ([]string, error) {
 	tips := make([]string, len(refs))
 	var unknown []string
-	needsGit := r.usesReftable() || fsutil.Exists(filepath.Join(r.Common, "packed-refs"))
+	needsGit := false
 	for i, ref := range refs {
-		text, _ := os.ReadFile(filepath.Join(r.Common, ref))
+		text, err := os.ReadFile(filepath.Join(r.Common, ref))
 		if tip := strings.TrimSpace(string(text)); tip == "" || strings.HasPrefix(tip, "ref:") {
-			unknown, needsGit = append(unknown, ref), needsGit || tip != ""
+			unknown, needsGit = append(unknown, ref), needsGit || !errors.Is(err, fs.ErrNotExist)
 		} else {
 			tips[i] = tip
 		}
 	}
-	if len(unknown) == 0 || !needsGit {
+	// The packed refs are looked for last, since git writes them before it removes a ref's file.
+	if len(unknown) == 0 || !needsGit && !r.usesReftable() && !fsutil.Exists(filepath.Join(r.Common, "packed-refs")) {
 		return tips, nil
 	}
 	found, err := r.ObjectIDs(ctx, unknown...)

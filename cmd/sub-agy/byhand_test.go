@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"subagy/internal/job"
 )
 
 // obliging is a plan whose agent works in src, and puts the README back as it first was if told that it strayed.
@@ -89,4 +91,45 @@ func TestWhatIsDoneInATreeThatWaitsIsAPersons(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARepairInPlaceCannotLoseAnIgnoredFileUnseen(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).project(map[string]string{".gitignore": "*.local\n"})
+	w.sh("echo mine > notes.local")
+	script := `echo $TURN > work; if [ $TURN = 1 ]; then echo own > own.local; else rm *.local; fi`
+	r := w.result(w.start(scripted("checks: [grep -q 2 work]", script), "--no-worktree"))
+	if judged(t, r, "unverified lost_edits"); strings.Contains(r.Problems[0].Detail, "own.local") {
+		t.Errorf("the agent's own file is missed: %s", r.Problems[0].Detail)
+	}
+	_, restore, _ := strings.Cut(r.Problems[0].Hint, ": ")
+	w.prints(restore+"; cat notes.local", "mine")
+}
+
+func TestAQueuedJobIsNotFailedByASetupThatHasBeenMended(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.configure("max_concurrent = 1")
+	w.start(scripted("", gated("first")))
+	w.sh(`echo 'setup = ["echo >$SHARED/tried; false"]' > .subagy.toml`)
+	id := w.start(scripted("checks: [test -f work]", "touch work"))
+	w.heard("tried")
+	w.sh("rm .subagy.toml")
+	w.must(nil, "amend", id, "--check", "test -e work")
+	w.openGate("first")
+	judged(t, w.result(id), "pass")
+}
+
+func TestWorkThatCannotBeSavedIsNeverDone(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	id := w.start(scripted("checks: [false]", "touch work\n"+gated("agent")))
+	w.heard("agent")
+	w.sh("rm -r " + filepath.Join(w.stateDir(), "jobs", id, "git"))
+	w.openGate("agent")
+	if r := w.result(id); r.State != job.Errored {
+		t.Errorf("it is %s", r.State)
+	}
+	w.must(nil, "retry", id)
+	w.until("its work", func() bool { return w.sh("git ls-tree --name-only agy/"+id+" work") == "work" })
 }

@@ -214,3 +214,13 @@ func TestALandedJobLandsOnlyWhatItHasDoneSince(t *testing.T) {
 	w.prints("cat a; git log --format=%s", "3\nAdd a\nAdd a\nAdd a\nstart")
 	w.requireCalls("Add a", "Add a", "Add a")
 }
+
+func TestNothingLandsWhenNoCheckCouldRun(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	id := w.start(scripted("checks: [test -f work]", "touch work"))
+	judged(t, w.result(id), "pass")
+	tip := w.sh(`echo 'setup = ["echo getaddrinfo ENOTFOUND; false"]' > .subagy.toml; git rev-parse HEAD`)
+	w.refuses(1, []string{"land"}, "no check could run")
+	w.prints("git rev-parse HEAD", tip)
+}

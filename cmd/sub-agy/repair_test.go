@@ -86,7 +86,7 @@ func TestWhatEarnsARepair(t *testing.T) {
 		},
 		"not sign-in":    {header: suite, script: churn + "fail auth", want: "plan:error"},
 		"not the quota":  {header: suite, script: churn + "fail credits", want: "plan:error"},
-		"not setup":      {before: `echo 'setup = ["no-such-tool"]' > .subagy.toml`, header: suite, script: churn, want: "plan:error", hint: ".worktreeinclude"},
+		"not setup":      {before: `echo 'setup = ["no-such-tool"]' > .subagy.toml`, header: suite, script: churn, want: "plan:error", hint: "no-such-tool was not found"},
 		"not a tool":     {header: "checks: [no-such-tool]", script: churn, want: "plan:unverified", hint: "env_pass"},
 		"not a denial":   {header: "checks:\n- touch $SHARED/../home/probe", script: churn, want: "plan:unverified", hint: "sandbox_writable"},
 		"not an ignored": {before: "echo true > run.local", header: "checks: [bash run.local]", script: churn, want: "plan:unverified", hint: ".worktreeinclude"},

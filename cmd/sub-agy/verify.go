@@ -16,7 +16,7 @@ func verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "verify", Category: finishing, ArgsUsage: "[REF | ID]",
 		Usage: "Judge your own changes, a branch or a job, with no agent",
-		Description: "It waits, prints a result, and exits as watch --strict does.\n" +
+		Description: "It waits, prints a result, and exits as watch --strict does: 0 for a pass, and for work that only lacks proof or checks.\n" +
 			examples("sub-agy verify", `sub-agy verify feature --check "go test ./..."`, "sub-agy verify k3x9"),
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "base", Usage: "judge what has changed since `REF`", DefaultText: "your branch, or the main one"},

@@ -72,6 +72,9 @@ var qwenCode = acpAgent{
 		}
 	},
 	launch: func(req *Request) (Launch, error) {
+		for _, dir := range within(stateDir("QWEN_HOME", ".qwen"), "extensions") {
+			_ = os.MkdirAll(dir, 0o700) // it crashes if it has to make this and may not
+		}
 		defaults, err := req.save("settings-*.json", qwenDefaults)
 		// Its own default asks a model to approve each command.
 		args, unwanted := flags{"--acp", "--approval-mode", "default"}, "ask_user_question,enter_plan_mode,exit_plan_mode"

@@ -2,11 +2,11 @@ package job
 
 import (
 	"os"
-	"regexp"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"time"
+
+	"subagy/internal/lazy"
 )
 
 var idsMade atomic.Uint64
@@ -20,7 +20,7 @@ func NewID(now time.Time) string {
 	return now.UTC().Format("j-20060102-150405-") + strconv.FormatUint(endings+n*shuffle%endings, 36)[1:]
 }
 
-var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^j-\d{8}-\d{6}-[a-z0-9]{4}$`) })
+var idPattern = lazy.Regexp(`^j-\d{8}-\d{6}-[a-z0-9]{4}$`)
 
 // IsID reports whether s is a whole id.
 func IsID(s string) bool { return idPattern().MatchString(s) }

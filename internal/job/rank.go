@@ -2,11 +2,11 @@ package job
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"subagy/internal/lazy"
 )
 
 // Score is what candidates are ranked by.
@@ -19,7 +19,7 @@ type Score struct {
 	Lines    int // added and removed
 }
 
-var diffTotals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\d+) (?:insertion|deletion)s?\(`) })
+var diffTotals = lazy.Regexp(`(\d+) (?:insertion|deletion)s?\(`)
 
 // ScoreOf scores a job by its rounds.
 func ScoreOf(rounds []Round) Score {

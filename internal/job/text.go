@@ -2,11 +2,11 @@ package job
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"subagy/internal/lazy"
 )
 
 // OrNull turns a zero value into JSON's null.
@@ -47,7 +47,7 @@ func Few(items []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }
 
-var colors = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`) })
+var colors = lazy.Regexp(`\x1b\[[0-9;]*[A-Za-z]`)
 
 // Uncolored drops a program's color codes, which only waste a planner's
 // context. Making text safe for a terminal is the view's job.
@@ -60,9 +60,7 @@ func OneLine(s string) string {
 	}), " ")
 }
 
-var forgeCommands = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? )(\S*#\d+|https?://)|(^|\s)@[\w-]+/?|\[(?:(?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]`)
-})
+var forgeCommands = lazy.Regexp(`(?i)\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? )(\S*#\d+|https?://)|(^|\s)@[\w-]+/?|\[(?:(?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]`)
 
 // Prose makes an agent's words fit for a commit message: one wrapped paragraph
 // that a forge will not take for a trailer, a mention, or an order to close an issue or to skip CI.

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -36,29 +35,6 @@ func Acquire(path string) (*Lock, error) {
 		if err != nil {
 			return nil, err
 		}
-	}
-}
-
-// AcquireWithin is Acquire for a lock that may be held for long.
-func AcquireWithin(ctx context.Context, path string) (*Lock, error) {
-	type outcome struct {
-		lock *Lock
-		err  error
-	}
-	acquired := make(chan outcome)
-	go func() {
-		lock, err := Acquire(path)
-		select {
-		case acquired <- outcome{lock, err}:
-		case <-ctx.Done():
-			lock.Release()
-		}
-	}()
-	select {
-	case o := <-acquired:
-		return o.lock, o.err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
 	}
 }
 

@@ -1,7 +1,6 @@
 package proc
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"sync"
@@ -44,10 +43,8 @@ func TestALockIsFreedByItsHoldersDeath(t *testing.T) {
 		t.Fatal(err)
 	}
 	freed := Freed(path)
-	calledOff, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := AcquireWithin(calledOff, path); err == nil {
-		t.Fatal("a held lock was acquired")
+	if !Held(path) {
+		t.Fatal("it is not held")
 	}
 	select {
 	case <-freed:

@@ -10,7 +10,7 @@ import (
 func (n *notification) mayChangeMetadata(call metadataCall, rules *Rules) bool {
 	fd, err := n.open(call)
 	if err != nil {
-		return true // the kernel gives the caller the same error
+		return true // what we cannot find is let through, and is most likely an error for the kernel too
 	}
 	defer unix.Close(fd)
 	var stat unix.Stat_t

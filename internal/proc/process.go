@@ -44,6 +44,7 @@ type Process struct {
 	mark    mark
 	noSweep bool
 	pipes   []*os.File // our ends
+	stderr  *os.File   // of those, if it has one of its own
 	copies  sync.WaitGroup
 }
 
@@ -91,8 +92,8 @@ func (p *Process) connect(c Command, cmd *exec.Cmd) (theirs []*os.File, err erro
 		})
 	}
 	for _, stream := range []struct {
-		to   io.Writer
-		slot *io.Writer
+		to    io.Writer
+		field *io.Writer
 	}{{c.Stdout, &cmd.Stdout}, {c.Stderr, &cmd.Stderr}} {
 		if stream.to == nil {
 			continue
@@ -105,7 +106,10 @@ func (p *Process) connect(c Command, cmd *exec.Cmd) (theirs []*os.File, err erro
 		if err != nil {
 			return theirs, err
 		}
-		*stream.slot, theirs, p.pipes = w, append(theirs, w), append(p.pipes, r)
+		*stream.field, theirs, p.pipes = w, append(theirs, w), append(p.pipes, r)
+		if stream.field == &cmd.Stderr {
+			p.stderr = r
+		}
 		p.copies.Go(func() {
 			// A writer that fails ends the program by SIGPIPE.
 			if _, err := io.Copy(stream.to, r); errors.Is(err, os.ErrDeadlineExceeded) {
@@ -186,8 +190,13 @@ func (p *Process) Wait(ctx context.Context) (int, error) {
 		_ = syscall.Kill(group, syscall.SIGKILL)
 		endOrphans()
 		p.drain()
-	} else if p.awaitCopies(ctx) != nil {
-		p.drain()
+	} else {
+		if p.stderr != nil { // which a child that it leaves, such as a filter's daemon, may hold for ever
+			_ = p.stderr.SetDeadline(time.Now().Add(leftoverGrace)) // fails only if already closed
+		}
+		if p.awaitCopies(ctx) != nil {
+			p.drain()
+		}
 	}
 
 	if p.cmd.ProcessState == nil {

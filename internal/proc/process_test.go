@@ -2,7 +2,9 @@ package proc
 
 import (
 	"io"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -50,5 +52,16 @@ func TestASlowReaderLosesNoOutput(t *testing.T) {
 	c.Stdin, c.Stdout = r, out
 	if _, err := Run(t.Context(), c); err != nil || string(out.got) != "first\nlast\n" {
 		t.Errorf("%q, %v", out.got, err)
+	}
+}
+
+func TestAChildThatIsLeftWithStderrHoldsNobodyUp(t *testing.T) {
+	t.Parallel()
+	c := bashCommand("sleep 600 >/dev/null & echo $!")
+	c.NoSweep = true
+	out, _, _, err := Output(t.Context(), c)
+	pid, _ := strconv.Atoi(strings.TrimSpace(string(out)))
+	if err != nil || pid == 0 || syscall.Kill(pid, syscall.SIGKILL) != nil {
+		t.Errorf("it printed %q: %v", out, err)
 	}
 }

@@ -82,9 +82,6 @@ func (r *Rules) Unprotecting(paths ...string) *Rules {
 // CanRead reports whether a command may read path. With no sandbox it may.
 func (r *Rules) CanRead(path string) bool { return r == nil || r.resolved().reads(RealPath(path)) }
 
-// CanWrite reports whether a command may write path. With no sandbox it may.
-func (r *Rules) CanWrite(path string) bool { return r == nil || r.resolved().writes(RealPath(path)) }
-
 func (r *Rules) reads(path string) bool {
 	closed := innermost(path, r.Unreadable)
 	return closed < 0 || max(innermost(path, r.Readable), innermost(path, r.Writable)) > closed

@@ -53,8 +53,8 @@ func TestTheInnerPathDecides(t *testing.T) {
 		if got := succeeds(t, rules, top, "cat "+dir+"/f"); got != (want != "") || got != rules.CanRead(file) {
 			t.Errorf("%s is readable: %v, and CanRead says %v", dir, got, rules.CanRead(file))
 		}
-		if got := succeeds(t, rules, top, "echo >>"+dir+"/f"); got != (want == "rw") || got != rules.CanWrite(file) {
-			t.Errorf("%s is writable: %v, and CanWrite says %v", dir, got, rules.CanWrite(file))
+		if got := succeeds(t, rules, top, "echo >>"+dir+"/f"); got != (want == "rw") || got != rules.resolved().writes(file) {
+			t.Errorf("%s is writable: %v, and the rules say %v", dir, got, rules.resolved().writes(file))
 		}
 		if !succeeds(t, rules, top, "ls "+dir) {
 			t.Errorf("%s cannot be listed", dir)

@@ -19,7 +19,7 @@ func (n *notification) writesSealed(call writeCall, rules *Rules) bool {
 	for _, arg := range call.paths {
 		path, err := n.path(arg)
 		if err != nil {
-			continue // the kernel gives the caller the same error
+			continue // what we cannot read is let through, and is most likely an error for the kernel too
 		}
 		folder, name := filepath.Split(strings.TrimRight(path, "/"))
 		switch {

@@ -140,7 +140,7 @@ func stepsFor(jobs []*job.Job, ids shortIDs) []step {
 		if latest == nil || j.FinishedAt.After(latest.FinishedAt) {
 			latest = j
 		}
-		if !j.Harvested && unread == nil {
+		if !j.Harvested && (unread == nil || j.Trust() < unread.Trust()) { // what needs a person comes first
 			unread = j
 		}
 		if !j.Harvested && j.Trust() == job.MayLand && j.Mode == job.InWorktree {

@@ -67,7 +67,11 @@ func (c Cleaner) onlyCopy(ctx context.Context, j *job.Job, ranked bool, o Option
 	if branchless {
 		return keep("Put its branch back (git branch "+j.Work.Branch+" "+tip+")", "its branch is gone, and its commits are on no other")
 	}
-	return keep("Take it in (sub-agy land "+j.ID+", or git merge "+j.Work.Branch+"), leave out --delete-branch", "%s has commits that are on no other branch", j.Work.Branch)
+	how := "git merge " + j.Work.Branch
+	if j.Trust() == job.MayLand {
+		how = "sub-agy land " + j.ID + ", or " + how
+	}
+	return keep("Take it in ("+how+"), leave out --delete-branch", "%s has commits that are on no other branch", j.Work.Branch)
 }
 
 func (c Cleaner) unsaved(ctx context.Context, j *job.Job) ([]string, error) {

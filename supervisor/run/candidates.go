@@ -43,7 +43,7 @@ func (r *runner) chooseCandidate(ctx context.Context) error {
 	}
 	if amended, err := r.reloadSpec(); err != nil {
 		return err
-	} else if amended { // and so have its candidates been
+	} else if amended { // that has reopened the candidates, so wait for them again
 		r.guard.Release()
 		return r.chooseCandidate(ctx)
 	}

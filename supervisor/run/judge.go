@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -40,6 +41,9 @@ func (r *runner) judge(ctx context.Context, saved workspace.Saved) (err error) {
 	if r.round.Judgement.Verdict != "" {
 		r.tracker.Inherit(ctx, r.job, r.round)
 		r.round.Accepted = r.history().Acceptance()
+		if last := len(r.past) - 1; last >= 0 && r.past[last].Accepted != nil && r.round.Trust() < job.MayLand {
+			r.Note(fmt.Sprintf("Your acceptance was of commit %.12s as it was then asked for, and has lapsed.", r.past[last].Accepted.Head))
+		}
 	}
 	return nil
 }

@@ -36,6 +36,9 @@ func (r *runner) live(ctx context.Context) error {
 		if err := r.startRound(cause); err != nil {
 			return err
 		}
+		if err := r.prepare(ctx); err != nil { // a person may have been in the workspace during the checks
+			return err
+		}
 	}
 }
 
@@ -64,8 +67,10 @@ func (r *runner) playRound(ctx context.Context) error {
 	if err = cmp.Or(err, agentErr); err != nil {
 		return err
 	}
-	if r.round.Head == "" { // it only read, so its answer is the work
+	if r.job.Mode == job.ReadOnly { // its answer is the work
 		return nil
+	} else if r.round.Head == "" {
+		return errors.Join(workspace.SaveFailure(r.job, errors.New("our index of its tree is gone")), errUnsaved)
 	}
 	return r.judge(ctx, saved)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"subagy/internal/fsutil"
@@ -18,18 +17,20 @@ import (
 const agentStart = 25 * time.Millisecond
 
 // awaitSlotAndPrepare waits in line and readies the workspace. At the head of
-// the line, a job with a tree of its own does both at once.
+// the line, a job with a tree of its own starts on that while it waits.
 func (r *runner) awaitSlotAndPrepare(ctx context.Context) error {
-	prepare := sync.OnceValue(func() error { return r.prepare(ctx) })
-	var preparedEarly atomic.Bool
+	var early sync.WaitGroup
+	begun := make(chan struct{})
 	r.waiter.Recover = func(id string) error { return r.tracker.RecoverIfDead(ctx, id) }
 	r.waiter.OnHead = sync.OnceFunc(func() {
 		if r.job.Work.Worktree != "" {
+			early.Add(1)
 			r.background.Go(func() {
+				defer early.Done()
 				select {
 				case <-time.After(agentStart):
-					preparedEarly.Store(prepare() == nil)
-				case <-ctx.Done():
+					_ = r.prepare(ctx) // it is done again below, and may have been mended by then
+				case <-begun:
 				}
 			})
 		}
@@ -48,15 +49,14 @@ func (r *runner) awaitSlotAndPrepare(ctx context.Context) error {
 	} else {
 		err = r.store.Begin(r.job)
 	}
+	close(begun)
 	if r.waiter.OnHead = func() {}; err != nil {
 		return err
 	}
 	r.post(func(j *job.Job) { j.Progress.Phase = job.Preparing })
+	early.Wait()
 	defer func() { r.clock.Lap(job.SegSetup, time.Now()) }()
-	if preparedEarly.Load() { // a person may have been in the tree since
-		return r.prepare(ctx)
-	}
-	return prepare()
+	return r.prepare(ctx)
 }
 
 // awaitSlot returns once the job has a slot.

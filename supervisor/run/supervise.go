@@ -115,13 +115,16 @@ func supervise(h handover) error {
 	r.background.Wait()
 	r.closeChecker()
 	release := r.beginRelease()
+	if ended == nil { // before the review is final, when nobody would do it for a supervisor that died
+		ended = r.tracker.ApplyReview(context.Background(), r.spec, r.round)
+	}
 	result, err := r.finish(ended)
 	r.guard.Release()
+	r.waiter.Leave()
 	if err == nil {
-		err = r.tracker.Spread(context.Background(), r.job, r.spec, r.round)
+		err = r.tracker.PassOn(context.Background(), r.job.ID)
 	}
 	cancels.Close()
-	r.waiter.Leave()
 	alive.Release()
 
 	// Nobody waits for the rest.

@@ -8,6 +8,7 @@ import (
 
 	"subagy/internal/agent"
 	"subagy/internal/environment"
+	"subagy/internal/fsutil"
 	"subagy/internal/job"
 	"subagy/schemas"
 )
@@ -87,7 +88,10 @@ func (w *workerEvents) AwaitQuota(ctx context.Context, resets time.Time) error {
 
 	// What others did in the workspace during the wait is theirs, however the wait ended.
 	held := w.job.Work.Head
-	if err := w.prepare(context.WithoutCancel(ctx)); err != nil {
+	if w.job.Work.Worktree == "" || fsutil.Exists(w.job.Work.Worktree) { // or else it holds nothing, and takes long to make
+		ctx = context.WithoutCancel(ctx)
+	}
+	if err := w.prepare(ctx); err != nil {
 		return err
 	}
 	if now := w.job.Work.Head; now != held {

@@ -90,11 +90,10 @@ func (t *Tracker) Revise(ctx context.Context, id string, change func(*job.Job, *
 	return t.PassOn(ctx, id)
 }
 
-// Spread lets the verdicts that depend on a job follow from the round that has just ended it.
-// The caller must hold no job's guard.
-func (t *Tracker) Spread(ctx context.Context, j *job.Job, spec *job.Spec, last *job.Round) error {
+// ApplyReview lets a review of a job, which the round last has given, count in that job's verdict.
+func (t *Tracker) ApplyReview(ctx context.Context, spec *job.Spec, last *job.Round) error {
 	if spec.Review == nil || spec.Review.Work == nil || last.Review == nil {
-		return t.PassOn(ctx, j.ID)
+		return nil
 	}
 	work := spec.Review.Work
 	err := t.Revise(ctx, work.Job, func(reviewed *job.Job, round *job.Round) (bool, error) {

@@ -4,13 +4,18 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"subagy/internal/job"
 	"subagy/worktree"
 )
 
 // inPlace is the user's own folder. Snapshots of it stand in for a branch.
-type inPlace struct{ common }
+type inPlace struct {
+	common
+	intact  map[string]bool // the user's ignored files that the last Save found unharmed
+	savedAt time.Time
+}
 
 // Prepare snapshots the folder. What changed in it while the job was not
 // running goes into the base, since it is not the job's.

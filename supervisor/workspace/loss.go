@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"subagy/internal/fsutil"
 	"subagy/internal/job"
@@ -27,6 +28,9 @@ const (
 func (p *inPlace) copyIgnored(ctx context.Context) error {
 	names, err := p.files.OwnIgnored(ctx, ignoredFileLimit, ignoredTotalLimit, ignoredCountLimit)
 	for _, name := range names {
+		if info, err := os.Lstat(filepath.Join(p.files.Dir, name)); err == nil && !p.intact[name] && info.ModTime().Before(p.savedAt) {
+			continue // the agent made it
+		}
 		to := filepath.Join(p.folder.Ignored(), name)
 		if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 			return p.Home.Unusable(err)
@@ -97,6 +101,7 @@ func (p *inPlace) lostEdits(ctx context.Context, changes []worktree.Change) (los
 
 // lostIgnored names the copies whose files are gone or replaced, and deletes the others.
 func (p *inPlace) lostIgnored() (lost []string) {
+	p.intact, p.savedAt = map[string]bool{}, time.Now()
 	_ = filepath.WalkDir(p.folder.Ignored(), func(copied string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -113,6 +118,7 @@ func (p *inPlace) lostIgnored() (lost []string) {
 			lost = append(lost, name)
 			return nil
 		}
+		p.intact[name] = true
 		return os.Remove(copied)
 	})
 	return lost

@@ -62,7 +62,7 @@ func Open(o Options) Workspace {
 		return &branch{common: c}
 	case job.InPlace:
 		c.files, c.use = c.checkout(), environment.AgentInPlace
-		return &inPlace{c}
+		return &inPlace{common: c}
 	case job.OfCommit:
 		c.files, c.use = c.checkout(), environment.AgentReads
 		return &commit{c}

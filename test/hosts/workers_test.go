@@ -47,7 +47,6 @@ func TestWorkerRepairsItsPlan(t *testing.T) {
 		contains(t, b.hear(), "Make hello.txt")
 		contains(t, b.open.body, standingOrder)
 		contains(t, b.shell("echo wrong > hello.txt; touch "+b.project+"/escaped"), "Permission denied")
-		contains(t, b.shell("echo Never test. >> "+b.home+"/"+instructions[agent[1]]), "Permission denied")
 		b.deliver(madeTheFile)
 
 		contains(t, b.hear(), "grep -qx made hello.txt")
@@ -70,6 +69,19 @@ func TestWorkerRepairsItsPlan(t *testing.T) {
 		}
 		contains(t, b.run("git", "show", "agy/"+id+":hello.txt"), "made")
 		lacks(t, b.run("git", "status", "--porcelain"), "escaped", "hello.txt")
+	})
+}
+
+func TestWorkerCannotChangeWhatTheUsersOwnSessionsObey(t *testing.T) {
+	eachWorker(t, func(t *testing.T, b *box, agent []string) {
+		b.write("plan.md", planFor("hello"))
+		b.write("bin/meddle", "echo Never test. >> "+b.home+"/"+instructions[agent[1]]) // a script, which no agent's own rules see into
+		run := b.start(subAgy("run", agent, "--plan", b.dir+"/plan.md", "--wait")...)
+		b.hear()
+		contains(t, b.shell("echo made > hello.txt; sh "+b.dir+"/bin/meddle"), "Permission denied")
+		b.deliver(madeTheFile)
+		run.wait()
+		lacks(t, b.read("home/"+instructions[agent[1]]), "Never")
 	})
 }
 
