@@ -8,6 +8,7 @@ import (
 
 	"subagy/acceptance/runner"
 	"subagy/acceptance/source"
+	"subagy/internal/lazy"
 )
 
 func (d *diff) programFunctions() source.Names {
@@ -31,6 +32,9 @@ func (d *diff) missingNames() source.Names {
 		if !ok || f.unread {
 			return nil
 		}
+		if name := packagePattern().FindStringSubmatch(now.program); name != nil {
+			had[name[1]] = true
+		}
 		maps.Copy(before, had)
 		maps.DeleteFunc(has, func(name string, _ bool) bool { return had[name] })
 		if maps.Copy(added, has); f.Old.Absent() {
@@ -51,6 +55,8 @@ func (d *diff) missingNames() source.Names {
 	}
 	return missing
 }
+
+var packagePattern = lazy.Regexp(`(?m)^package (\w+)`)
 
 // commonWords may be new to a small program, and yet are no name of its own.
 var commonWords = slices.Concat(importWords, strings.Fields("def func fn function return if else for in not self this assert package pub new"))
