@@ -151,12 +151,28 @@ func (p *prover) tryTests(ctx context.Context) error {
 	if err != nil || len(failed) == 0 {
 		return err
 	}
+	if p.proof.tests = filter(failed, func(test *runner.Test) bool { return p.cannotCompile(ctx, test) }); len(p.proof.tests) == len(failed) {
+		return nil
+	}
 	// Run in the same way, they must pass on the work. Otherwise they may have
 	// failed for want of the tests before them, or of what the check builds.
 	runs, err = p.trials.testsOn(ctx, version{commit: p.Head, name: "again", words: "with the change", partial: true}, p.head, keysOf(failed))
 	control := resultsOf(runs...)
 	p.proof.tests = filter(failed, func(test *runner.Test) bool { return control.passed(test.Key) })
 	return err
+}
+
+// cannotCompile reports whether the old code lacks a name that a test needs in order to compile,
+// where the check builds nothing before it calls the runner. No other test or step can be the cause.
+func (p *prover) cannotCompile(ctx context.Context, test *runner.Test) bool {
+	got, ext := p.alone.of(test.Key), path.Ext(test.File)
+	if got.Status != runner.LoadError || !got.MissingName || ext != ".go" && ext != ".rs" {
+		return false
+	}
+	last := slices.IndexFunc(p.head, func(run checkRun) bool { return resultsOf(run).at(test.Key) != nil })
+	commands, read := p.commands[:last+1], p.reader(ctx, p.Head)
+	run := script.Find(commands, read)
+	return len(run.Scripts)+len(run.Recipes) == 0 && script.OnlyTests(commands, read)
 }
 
 // failing returns the tests whose results on the old code, which the tree holds, are proof.

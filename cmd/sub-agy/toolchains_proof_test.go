@@ -135,6 +135,8 @@ func TestAMissingBuildIsNoProof(t *testing.T) {
 		"a vacuous test": {script: wants("old"), want: "unverified unproven"},
 		"a real one":     {script: wants("new") + "echo new > word"},
 	})
+	generated := goWorld(t, map[string]string{".gitignore": "made.go\n", "made.txt": "package calc\n\nconst Made = 1\n"})
+	worker{script: writes("made_test.go", goTest("TestMade", "if Made != 1 {\n\t\tt.Fatal()\n\t}")), want: "unverified unproven"}.try(t, generated, "cp made.txt made.go && "+goSuite)
 }
 
 func TestHooksThatBreakASuiteAreLeftOut(t *testing.T) {
