@@ -13,11 +13,11 @@ import (
 type cause int
 
 const (
-	broken    cause = iota // the job's
-	ownFlake               // the job's too
-	newFlake               // an old test's, which is not known to flake on the base
-	oldFlake               // an old test's, which is
-	collision              // another agent's test run, most likely
+	jobsFault cause = iota
+	ownFlake        // the job's fault too
+	newFlake        // an old test's, which is not known to flake on the base
+	oldFlake        // an old test's, which is
+	collision       // another agent's test run, most likely
 	oldFailure
 )
 
@@ -28,7 +28,7 @@ func (f *failure) cause(proven bool) cause {
 		if f.failsOnBase && proven && !f.own && !f.asked {
 			return oldFailure
 		}
-		return broken
+		return jobsFault
 	case f.retry == collided:
 		return collision
 	case f.own:
@@ -108,10 +108,10 @@ func (c checkEvidence) blameTests(proven bool) (problems []job.Problem, notes []
 			}
 		}
 	}
-	if slices.ContainsFunc(c.failures, func(f *failure) bool { return f.cause(proven) == broken && !f.failsOnBase }) {
-		report(broken, job.Problem{Kind: job.CheckFailed}, "%s fails in %s")
+	if slices.ContainsFunc(c.failures, func(f *failure) bool { return f.cause(proven) == jobsFault && !f.failsOnBase }) {
+		report(jobsFault, job.Problem{Kind: job.CheckFailed}, "%s fails in %s")
 	} else {
-		report(broken, job.Problem{Kind: job.CheckFailed}, "%s fails in %s; it fails on the base too, and the job was to mend that or has shown nothing else")
+		report(jobsFault, job.Problem{Kind: job.CheckFailed}, "%s fails in %s; it fails on the base too, and the job was to mend that or has shown nothing else")
 	}
 	report(ownFlake, job.Problem{Kind: job.CheckFailed}, "in %s, the job's own tests both fail and pass on the same commit: %s")
 	report(newFlake, job.Problem{Kind: job.Flaky, ForUser: true, Hint: "The job may have brought in a race. If those tests are known to flake, `sub-agy accept` it."},
@@ -119,7 +119,7 @@ func (c checkEvidence) blameTests(proven bool) (problems []job.Problem, notes []
 	report(collision, job.Problem{}, "In %s, tests failed while other agents were at work, and then passed every time: %s")
 
 	switch {
-	case c.whole || len(c.caused(proven, broken, ownFlake)) > 0:
+	case c.whole || len(c.caused(proven, jobsFault, ownFlake)) > 0:
 		report(oldFailure, job.Problem{Kind: job.OldFailures, ForUser: true, Hint: "They are not this job's doing: mend them apart, or `sub-agy accept` the job. " + c.hint},
 			"in %s, these fail on the base too: %s")
 		report(oldFlake, job.Problem{}, "In %s, old tests failed and then passed, as they do on the base: %s")

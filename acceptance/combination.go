@@ -102,5 +102,5 @@ func wasAccepted(check checkEvidence, accepted []job.Judgement) bool {
 	if len(check.failures) == 0 {
 		return same
 	}
-	return seen && !slices.ContainsFunc(check.caused(true, broken), func(test *runner.Test) bool { return !slices.Contains(tests, nameOf(test.Key)) })
+	return seen && !slices.ContainsFunc(check.caused(true, jobsFault), func(test *runner.Test) bool { return !slices.Contains(tests, nameOf(test.Key)) })
 }

@@ -14,8 +14,8 @@ import (
 // mostEdits bounds the changed tests that are gathered.
 const mostEdits = 200
 
-// shown returns as many of some lines as a person reads at a glance.
-func shown(lines []line) []string {
+// firstLines returns as many of some lines as a person reads at a glance.
+func firstLines(lines []line) []string {
 	const most = 6
 	texts := []string{}
 	for _, l := range lines[:min(len(lines), most)] {
@@ -28,7 +28,7 @@ func shown(lines []line) []string {
 }
 
 func fileEdit(f *file, kind job.EditKind) job.TestEdit {
-	return job.TestEdit{Name: f.Path, File: f.Path, Kind: kind, Old: shown(f.removed()), New: shown(f.added())}
+	return job.TestEdit{Name: f.Path, File: f.Path, Kind: kind, Old: firstLines(f.removed()), New: firstLines(f.added())}
 }
 
 // testEdit describes what became of an old test, with its own changed lines or else those around it.
@@ -40,7 +40,7 @@ func (j *judge) testEdit(test *runner.Test, kind job.EditKind) job.TestEdit {
 		if name := c.old.nameOf(test); c.altered[name] {
 			old, now = c.old.lines[name], c.now.lines[name]
 		}
-		edit.File, edit.Old, edit.New = f.Path, shown(beyond(old, now)), shown(beyond(now, old))
+		edit.File, edit.Old, edit.New = f.Path, firstLines(beyond(old, now)), firstLines(beyond(now, old))
 	}
 	return edit
 }
@@ -50,7 +50,7 @@ func declaredEdits(d *diff, f *file) (edits []job.TestEdit) {
 	c := f.testChanges()
 	for _, name := range filter(c.old.names, c.losesLines) {
 		old, now := c.old.lines[name], c.now.lines[name]
-		edit := job.TestEdit{Name: job.Clip(name, 200), File: f.Path, Kind: job.TestChanged, Old: shown(beyond(old, now)), New: shown(beyond(now, old))}
+		edit := job.TestEdit{Name: job.Clip(name, 200), File: f.Path, Kind: job.TestChanged, Old: firstLines(beyond(old, now)), New: firstLines(beyond(now, old))}
 		if now == nil {
 			edit.Kind = job.TestLost
 		}

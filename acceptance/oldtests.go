@@ -174,7 +174,7 @@ func (o *oldTests) findChanged(ctx context.Context, old version, run checkRun) e
 			}
 		}
 		if len(edits[0].Old)+len(edits[0].New) == 0 && len(o.others) > 0 { // its data or its settings changed
-			edits[0].File, edits[0].Old, edits[0].New = o.others[0].Path, shown(o.others[0].removed()), shown(o.others[0].added())
+			edits[0].File, edits[0].Old, edits[0].New = o.others[0].Path, firstLines(o.others[0].removed()), firstLines(o.others[0].added())
 		}
 		for _, edit := range edits {
 			o.addEdit(edit)

@@ -32,7 +32,7 @@ func (j *judge) prove(ctx context.Context) error {
 		return err
 	}
 	p := prover{judge: j, passedAlone: map[runner.Key]bool{}}
-	if p.without, err = j.withTests(ctx, files); err != nil {
+	if p.baseWithTests, err = j.withTests(ctx, files); err != nil {
 		return err
 	}
 	if err := p.tryTests(ctx); err != nil {
@@ -45,7 +45,7 @@ func (j *judge) prove(ctx context.Context) error {
 		err = p.tryChecks(ctx, files)
 	}
 	if err == nil && !j.proof.found() && !p.plain && (p.unloadable || slices.ContainsFunc(j.head, func(run checkRun) bool { return !run.understood() })) {
-		if p.without, err = j.withTests(ctx, others); err == nil {
+		if p.baseWithTests, err = j.withTests(ctx, others); err == nil {
 			p.plain = true
 			err = p.tryChecks(ctx, others)
 		}
@@ -107,8 +107,8 @@ func (j *judge) inTestLanguage(f *file) bool {
 // prover tries the work's tests on the old code.
 type prover struct {
 	*judge
-	without version // the base with the job's tests
-	plain   bool    // it has none of those that a known runner would load
+	baseWithTests version
+	plain         bool // it has none of those that a known runner would load
 
 	alone       results             // of the tests that were tried there by themselves
 	passedAlone map[runner.Key]bool // there
@@ -139,7 +139,7 @@ func (p *prover) tryTests(ctx context.Context) error {
 	if len(tests) == 0 {
 		return nil
 	}
-	runs, err := p.trials.testsOn(ctx, p.without, p.head, keysOf(slices.Concat(innermost(tests), p.unexplainedSkips())))
+	runs, err := p.trials.testsOn(ctx, p.baseWithTests, p.head, keysOf(slices.Concat(innermost(tests), p.unexplainedSkips())))
 	if err != nil {
 		return err
 	}
@@ -204,7 +204,7 @@ func (p *prover) failing(ctx context.Context, tests []*runner.Test, resultOf fun
 		return innermost(failed), nil
 	}
 	doubtful = innermost(doubtful)
-	tallies, err := p.repeat(ctx, p.without, p.head, keysOf(doubtful), func(_ runner.Key, t tally) bool { return t.passed == 0 && t.failed < testRetries+1 })
+	tallies, err := p.repeat(ctx, p.baseWithTests, p.head, keysOf(doubtful), func(_ runner.Key, t tally) bool { return t.passed == 0 && t.failed < testRetries+1 })
 	return filter(doubtful, func(test *runner.Test) bool { return tallies[test.Key].passed == 0 }), err
 }
 
@@ -214,11 +214,11 @@ func (p *prover) tryChecks(ctx context.Context, files []*file) error {
 	if len(files) == 0 && len(known) == len(p.commands) && !slices.ContainsFunc(known, func(run baseRun) bool { return !run.Passed }) {
 		return nil
 	}
-	if setup, err := p.trials.show(ctx, p.without); setup != nil || err != nil {
+	if setup, err := p.trials.show(ctx, p.baseWithTests); setup != nil || err != nil {
 		return err
 	}
 	for i, command := range p.commands {
-		run, err := p.trials.check(ctx, p.without, i, command)
+		run, err := p.trials.check(ctx, p.baseWithTests, i, command)
 		switch {
 		case err != nil || run.Passed:
 		case p.head[i].understood():
@@ -226,7 +226,7 @@ func (p *prover) tryChecks(ctx context.Context, files []*file) error {
 		case p.plain && p.head[i].Passed && p.checks[i].retry != passedAgain && !run.hasTests() && !isHollow(run, files):
 			// It must fail twice, lest it be a flake. The run while the agent worked can be one of those.
 			if len(files) > 0 || i >= len(known) || known[i].Passed || p.crowded() {
-				run, err = p.trials.check(ctx, p.without, i, command)
+				run, err = p.trials.check(ctx, p.baseWithTests, i, command)
 			}
 			if !run.Passed {
 				p.proof.check = command.Line

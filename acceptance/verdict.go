@@ -150,7 +150,7 @@ func summarize(e evidence) *job.Tests {
 		return tests
 	}
 	first := func(names []string) []string { return names[:min(len(names), mostNames)] }
-	failed, old := caused(broken, ownFlake), caused(oldFailure)
+	failed, old := caused(jobsFault, ownFlake), caused(oldFailure)
 	tests := &job.Tests{
 		Passed: e.counts.passed, Skipped: e.counts.skipped, FailedCount: len(failed) + len(old), ProvingCount: len(e.proof.tests),
 		Failed: namesOf(failed), Proving: namesOf(e.proof.tests), OldFailures: namesOf(old), Flaky: namesOf(caused(ownFlake, newFlake, oldFlake, collision)),

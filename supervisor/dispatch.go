@@ -51,7 +51,7 @@ func (p *Prepared) Dispatch(ctx context.Context) ([]reply.Receipt, error) {
 	if err := s.enqueue(ctx, p.project.Key, func() error { return s.store.Insert(entries) }); err != nil {
 		return nil, err
 	}
-	if err := p.makePlaces(ctx, launches); err != nil {
+	if err := p.makeFolders(ctx, launches); err != nil {
 		p.undo(ctx)
 		return nil, err
 	}
@@ -108,9 +108,9 @@ func (p *Prepared) chooseBase(ctx context.Context) error {
 	return nil
 }
 
-// makePlaces makes each job's folder and, if its base is known, its branch and
+// makeFolders makes each job's folder and, if its base is known, its branch and
 // empty worktree. Filling that is left to the supervisor.
-func (p *Prepared) makePlaces(ctx context.Context, launches []*run.Launch) error {
+func (p *Prepared) makeFolders(ctx context.Context, launches []*run.Launch) error {
 	s := p.service
 	for i, l := range launches {
 		if err := l.OpenLogs(); err != nil {

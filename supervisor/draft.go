@@ -82,7 +82,7 @@ func (p *Prepared) draft(cfg *config.Config, source Source, shared common) (*dra
 
 func giveBranch(cfg *config.Config, j *job.Job) (err error) {
 	j.Work.Branch = job.BranchPrefix + j.ID
-	j.Work.Worktree, err = workspace.Place(cfg, j)
+	j.Work.Worktree, err = workspace.WorktreePath(cfg, j)
 	return err
 }
 

@@ -101,10 +101,10 @@ func (s *Service) Space() (space reply.Space) {
 	return space
 }
 
-// History picks finished rounds of a project.
-type History = store.History
+// RoundFilter picks finished rounds of a project.
+type RoundFilter = store.RoundFilter
 
 // EachRound calls each with the rounds that h picks, newest job first. They hold only what `timing` needs.
-func (s *Service) EachRound(h History, each func(id string, kind job.Kind, r *job.Round)) error {
+func (s *Service) EachRound(h RoundFilter, each func(id string, kind job.Kind, r *job.Round)) error {
 	return s.store.EachTimed(h, each)
 }

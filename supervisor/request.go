@@ -84,7 +84,7 @@ func (s *Service) Prepare(ctx context.Context, p *Project, req Request) (*Prepar
 		return nil, err
 	}
 	prepared := &Prepared{service: s, project: p, request: req, programs: map[string]string{}}
-	shared, err := prepared.place(ctx, cfg)
+	shared, err := prepared.settleStart(ctx, cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -111,8 +111,8 @@ type common struct {
 	target string
 }
 
-// place settles where the jobs work and what they start from.
-func (p *Prepared) place(ctx context.Context, cfg *config.Config) (c common, err error) {
+// settleStart settles where the jobs work and what they start from.
+func (p *Prepared) settleStart(ctx context.Context, cfg *config.Config) (c common, err error) {
 	req, project := &p.request, p.project
 	if project.Plain && req.Mode == job.InWorktree {
 		req.Mode = job.InPlace

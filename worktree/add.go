@@ -46,7 +46,7 @@ func (t *Tree) Add(ctx context.Context, branch, commit string) error {
 		err = os.Rename(draft, admin)
 	}
 	if err == nil && r.usesReftable() {
-		err = t.trusted("symbolic-ref", "HEAD", ref).run(ctx)
+		err = t.unconfined("symbolic-ref", "HEAD", ref).run(ctx)
 	}
 	return err
 }

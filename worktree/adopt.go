@@ -33,7 +33,7 @@ func (t *Tree) Adopt(ctx context.Context, commit string) error {
 	}
 	found, err := t.status(ctx)
 	if err == nil && len(found.deleted) > 0 {
-		err = t.confined("checkout-index", "--index", "--quiet", "-z", "--stdin").paths(found.deleted).run(ctx)
+		err = t.confinedWrite("checkout-index", "--index", "--quiet", "-z", "--stdin").paths(found.deleted).run(ctx)
 	}
 	if err != nil && !exited(err, 1) { // a person's file stands where a folder should
 		return err

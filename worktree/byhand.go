@@ -17,14 +17,14 @@ var buildFolders = strings.Fields(`
 	build dist out target bin obj _build .build coverage htmlcov .cache .gradle .tox .next .nuxt .svelte-kit .turbo
 `)
 
-func (t *Tree) stampPath() string { return filepath.Join(t.Private, "saved") }
+func (t *Tree) idlePath() string { return filepath.Join(t.Private, "saved") }
 
-// Stamp notes that whatever changes in the tree from now on is a person's doing.
+// MarkIdle notes that whatever changes in the tree from now on is a person's doing.
 // It goes by the clock that the tree's files have.
-func (t *Tree) Stamp() error { return os.WriteFile(t.stampPath(), []byte("\n"), 0o600) }
+func (t *Tree) MarkIdle() error { return os.WriteFile(t.idlePath(), []byte("\n"), 0o600) }
 
-// Stamped returns when Stamp was last called, or zero.
-func (t *Tree) Stamped() time.Time { return changedAt(t.stampPath()) }
+// IdleSince returns when MarkIdle was last called, or zero.
+func (t *Tree) IdleSince() time.Time { return changedAt(t.idlePath()) }
 
 // changedAt is a file's change time, which cp -p and mv cannot set back. It is zero if there is no file.
 func changedAt(path string) time.Time {
@@ -38,7 +38,7 @@ func changedAt(path string) time.Time {
 // handEdits names the ignored files and folders that were changed while no
 // round ran. No commit holds them, and they may be someone's .env or notes.
 func (t *Tree) handEdits(found *status, base *baseline) []string {
-	since := t.Stamped()
+	since := t.IdleSince()
 	if since.IsZero() {
 		since = base.At
 	}

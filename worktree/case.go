@@ -17,7 +17,7 @@ func (t *Tree) findCaseRenames(ctx context.Context, s *status) error {
 	if len(s.deleted) == 0 && !fsutil.Exists(filepath.Join(t.Dir, ".GIT")) {
 		return nil
 	}
-	list := t.trusted("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
+	list := t.unconfined("ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard")
 	list.options = append(list.options, "-c", "core.ignoreCase=false")
 	entries, err := list.fields(ctx)
 	tracked, others := map[string]string{}, []string{}

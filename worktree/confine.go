@@ -17,12 +17,12 @@ func (t *Tree) confine(c *call) *call {
 	return t.storing(c)
 }
 
-// looking is a call that reads the tree's files and makes no objects.
-func (t *Tree) looking(args ...string) *call { return t.confine(t.trusted(args...)) }
+// confinedRead is a call that reads the tree's files and makes no objects.
+func (t *Tree) confinedRead(args ...string) *call { return t.confine(t.unconfined(args...)) }
 
-// confined is a call that reads or writes the tree's files, and may make or fetch objects.
-func (t *Tree) confined(args ...string) *call {
-	c := t.looking(args...)
+// confinedWrite is a call that reads or writes the tree's files, and may make or fetch objects.
+func (t *Tree) confinedWrite(args ...string) *call {
+	c := t.confinedRead(args...)
 	if t.Sandbox == nil || t.objects != "" {
 		return c
 	}

@@ -58,7 +58,7 @@ func (r Repo) MarkAll(ctx context.Context, merged Merged, ours, theirs string) (
 		if cmp.Or(sides[0].Mode, sides[1].Mode) == "100755" {
 			entry.Mode = "100755"
 		}
-		if entry.ID, err = r.git("hash-object", "-w", "--stdin").input(text).text(ctx); err != nil {
+		if entry.ID, err = r.WriteBlob(ctx, text); err != nil {
 			return "", err
 		}
 		changes = append(changes, Change{Path: path, New: entry})

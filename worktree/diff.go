@@ -64,7 +64,7 @@ func (r Repo) Changes(ctx context.Context, from, to string) ([]Change, error) {
 // Written names the files of a scratch tree that differ from the commit it was
 // given. Its index is not out of an agent's reach, so what is staged counts too.
 func (t *Tree) Written(ctx context.Context, commit string) ([]string, error) {
-	staged, err := t.trusted("diff-index", "--cached", "--name-only", "-z", commit, "--").fields(ctx)
+	staged, err := t.unconfined("diff-index", "--cached", "--name-only", "-z", commit, "--").fields(ctx)
 	if err != nil {
 		return nil, err
 	}

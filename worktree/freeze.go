@@ -32,7 +32,7 @@ func (c *Checkout) Freeze(ctx context.Context, message string) (*Frozen, error) 
 		}
 	}
 	frozen := new(Frozen)
-	frozen.Staged, _ = tree.trusted("write-tree").text(ctx)
+	frozen.Staged, _ = tree.unconfined("write-tree").text(ctx)
 	found, err := tree.status(ctx)
 	if err != nil {
 		return nil, err

@@ -48,7 +48,7 @@ func (t *Tree) Hidden(ctx context.Context, saved Saved, base string, changes []C
 	for i, name := range ignored {
 		asked[i] = "./" + name // or a leading colon would be read as magic
 	}
-	always, err := old.trusted("check-ignore", "--no-index", "-z", "--stdin").paths(asked).fields(ctx)
+	always, err := old.unconfined("check-ignore", "--no-index", "-z", "--stdin").paths(asked).fields(ctx)
 	if err != nil && !exited(err, 1) {
 		return nil, err
 	}

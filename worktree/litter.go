@@ -83,7 +83,7 @@ func (t *Tree) findLitter(ctx context.Context, untracked []string) (PathSet, err
 		}
 	}
 	if len(folders) > 0 {
-		tracked, err := t.trusted("ls-files", "-z").fields(ctx)
+		tracked, err := t.unconfined("ls-files", "-z").fields(ctx)
 		if err != nil {
 			return nil, err
 		}

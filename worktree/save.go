@@ -73,12 +73,12 @@ func (t *Tree) Save(ctx context.Context, s Saving) (Saved, error) {
 		err = t.git("update-ref", "-m", "sub-agy", ref, saved.Commit, tip).run(ctx)
 	}
 	if err == nil && strayed {
-		err = t.trusted("symbolic-ref", "HEAD", ref).run(ctx)
+		err = t.unconfined("symbolic-ref", "HEAD", ref).run(ctx)
 	}
 	if err != nil {
 		return Saved{}, err
 	}
-	return saved, errors.Join(t.shareIndex(), link(t.Dir, t.GitDir), t.Stamp())
+	return saved, errors.Join(t.shareIndex(), link(t.Dir, t.GitDir), t.MarkIdle())
 }
 
 // Snapshot commits the files as they are on top of parent, which may be "",
@@ -109,7 +109,7 @@ func (t *Tree) follow(ctx context.Context, found *status, last string) (*status,
 	for _, name := range base.Ignored {
 		pathspecs = append(pathspecs, ":(top,literal,exclude)"+name)
 	}
-	err = t.confined("reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", found.head).paths(pathspecs).run(ctx)
+	err = t.confinedWrite("reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", found.head).paths(pathspecs).run(ctx)
 	if err == nil {
 		err = t.adoptLinks(ctx, base, last, found.head)
 	}
@@ -154,7 +154,7 @@ func (t *Tree) commit(ctx context.Context, found *status, s Saving, parents []st
 			return err
 		})
 	}
-	tree, err := t.confined("write-tree").text(ctx)
+	tree, err := t.confinedWrite("write-tree").text(ctx)
 	if err = errors.Join(err, group.Wait()); err != nil {
 		return saved, err
 	}

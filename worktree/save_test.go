@@ -180,7 +180,7 @@ func TestAnInboxThatACrashLeftIsDelivered(t *testing.T) {
 	b := newWorkbench(t, "")
 	b.tree.Sandbox = &proc.Rules{Writable: []string{os.DevNull}}
 	b.sh("echo new > a")
-	cutShort := b.tree.confined("update-index", "a")
+	cutShort := b.tree.confinedWrite("update-index", "a")
 	b.check(cutShort.inbox.open())
 	cutShort.inbox = ""
 	b.check(cutShort.run(t.Context()))

@@ -61,7 +61,7 @@ func (s *Scratch) Restore(ctx context.Context, commit string, always []string) e
 	if err := s.Fill(ctx, commit, false); err != nil || len(always) == 0 || !fsutil.Exists(filepath.Join(s.GitDir, "info", "sparse-checkout")) {
 		return err
 	}
-	err := s.confined("checkout-index", "--quiet", "--force", "--ignore-skip-worktree-bits", "-z", "--stdin").paths(always).run(ctx)
+	err := s.confinedWrite("checkout-index", "--quiet", "--force", "--ignore-skip-worktree-bits", "-z", "--stdin").paths(always).run(ctx)
 	if exited(err, 1) || exited(err, 128) { // some of them are not in this commit
 		return nil
 	}
@@ -70,7 +70,7 @@ func (s *Scratch) Restore(ctx context.Context, commit string, always []string) e
 
 // Modified names the tracked files that differ from the commit's.
 func (s *Scratch) Modified(ctx context.Context) ([]string, error) {
-	return s.looking("ls-files", "-z", "--modified").fields(ctx)
+	return s.confinedRead("ls-files", "-z", "--modified").fields(ctx)
 }
 
 // Refresh notes which files have only new times, so that Restore leaves them alone.
@@ -107,7 +107,7 @@ func (s *Scratch) EachStray(ctx context.Context, kept []string, visit func(name 
 // untracked looks into the submodules that have been filled too.
 func (s *Scratch) untracked(ctx context.Context) ([]string, error) {
 	list := []string{"ls-files", "-z", "--others", "--directory"}
-	names, err := s.trusted(list...).fields(ctx)
+	names, err := s.unconfined(list...).fields(ctx)
 	for _, sub := range s.submodules {
 		var inner []string
 		if err == nil && len(sub.Known) > 0 {
@@ -124,5 +124,5 @@ func (s *Scratch) detach(ctx context.Context, commit string) error {
 	if err := s.writeHead(s.GitDir, commit); err != nil || !s.usesReftable() {
 		return err
 	}
-	return s.trusted("update-ref", "--no-deref", "HEAD", commit).run(ctx)
+	return s.unconfined("update-ref", "--no-deref", "HEAD", commit).run(ctx)
 }

@@ -55,7 +55,7 @@ func (t *Tree) unstage(ctx context.Context, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	return t.looking("update-index", "--force-remove", "-z", "--stdin").paths(names).run(ctx)
+	return t.confinedRead("update-index", "--force-remove", "-z", "--stdin").paths(names).run(ctx)
 }
 
 // add stages names, and leaves out those that git will not take. One such
@@ -65,7 +65,7 @@ func (t *Tree) add(ctx context.Context, work *edits, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	update := t.confined("update-index", "--add", "--replace", "-z", "--stdin").paths(names)
+	update := t.confinedWrite("update-index", "--add", "--replace", "-z", "--stdin").paths(names)
 	err := update.run(ctx)
 	refusal, refused := errors.AsType[*gitError](err)
 	switch {
@@ -82,7 +82,7 @@ func (t *Tree) add(ctx context.Context, work *edits, names []string) error {
 		return t.add(ctx, work, names[len(names)/2:])
 	}
 	// If git cannot store anything new, as on a full disk, the file is not at fault.
-	if t.confined("hash-object", "-w", "--stdin").input(t.Private).run(ctx) != nil {
+	if t.confinedWrite("hash-object", "-w", "--stdin").input(t.Private).run(ctx) != nil {
 		return err
 	}
 	work.refusals++
@@ -94,7 +94,7 @@ func (t *Tree) add(ctx context.Context, work *edits, names []string) error {
 // warning, by having it list the others. That is not done at first, since
 // listing makes git sync each new file to disk by itself.
 func (t *Tree) findRefusedNames(ctx context.Context, work *edits, names []string) error {
-	added, err := t.confined("update-index", "--verbose", "--add", "--replace", "-z", "--stdin").paths(names).text(ctx)
+	added, err := t.confinedWrite("update-index", "--verbose", "--add", "--replace", "-z", "--stdin").paths(names).text(ctx)
 	added += "\n"
 	for _, name := range names {
 		var ok bool
@@ -117,7 +117,7 @@ func (t *Tree) open(ctx context.Context, dirs []string) (*status, error) {
 	for _, dir := range dirs {
 		entries = append(entries, fmt.Sprintf("100644 %s\t%s.sub-agy-placeholder", empty, dir))
 	}
-	if err := t.confined("update-index", "-z", "--index-info").paths(entries).run(ctx); err != nil {
+	if err := t.confinedWrite("update-index", "-z", "--index-info").paths(entries).run(ctx); err != nil {
 		return nil, err
 	}
 	return t.status(ctx)

@@ -28,7 +28,7 @@ type status struct {
 }
 
 func (t *Tree) status(ctx context.Context) (*status, error) {
-	list := t.looking("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
+	list := t.confinedRead("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames",
 		"--untracked-files=all", "--ignored=matching", "--ignore-submodules=none")
 	entries, err := list.fields(ctx)
 	if err != nil {

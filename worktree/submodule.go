@@ -21,7 +21,7 @@ type submodule struct {
 // source, without the network. It names those that it had to leave empty.
 func (t *Tree) FillSubmodules(ctx context.Context, source string) (empty []string, err error) {
 	t.submodules = nil
-	if err := t.fillSubmodules(ctx, source, "", t.trusted); err != nil {
+	if err := t.fillSubmodules(ctx, source, "", t.unconfined); err != nil {
 		return nil, err
 	}
 	for _, sub := range t.submodules {

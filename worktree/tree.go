@@ -45,8 +45,8 @@ func (r Repo) InPlace(gitDir, private string) *Tree {
 
 func (t *Tree) index() string { return filepath.Join(t.Private, "index") }
 
-// trusted is a call that reads none of the tree's files, or none that an agent wrote.
-func (t *Tree) trusted(args ...string) *call {
+// unconfined is a call that reads none of the tree's files, or none that an agent wrote.
+func (t *Tree) unconfined(args ...string) *call {
 	c := git(t.Dir, args...).with("GIT_INDEX_FILE=" + t.index())
 	c.options = []string{"--git-dir=" + t.GitDir, "--work-tree=" + t.Dir}
 	return t.storing(c)
@@ -54,7 +54,7 @@ func (t *Tree) trusted(args ...string) *call {
 
 // HeadCommit returns the commit that the tree's HEAD is at, or "" if it has none yet.
 func (t *Tree) HeadCommit(ctx context.Context) (string, error) {
-	return resolve(ctx, t.trusted, "HEAD^{commit}")
+	return resolve(ctx, t.unconfined, "HEAD^{commit}")
 }
 
 // SparseFrom is the git folder whose sparse patterns a copy of the tree should have, or "".
@@ -75,9 +75,9 @@ func (t *Tree) Fill(ctx context.Context, commit string, trusted bool) error {
 	if err := os.MkdirAll(t.Private, 0o700); err != nil {
 		return err
 	}
-	git := t.confined
+	git := t.confinedWrite
 	if trusted && !t.Filled() { // once it is filled, others have been at its files
-		git = t.trusted
+		git = t.unconfined
 	}
 	if err := git("read-tree", "-u", "--reset", commit).run(ctx); err != nil {
 		return err
@@ -93,7 +93,7 @@ func (t *Tree) Track(ctx context.Context, head string) error {
 	if head == "" {
 		head = "--empty"
 	}
-	if err := t.trusted("read-tree", head).run(ctx); err != nil {
+	if err := t.unconfined("read-tree", head).run(ctx); err != nil {
 		return err
 	}
 	return t.refresh(ctx)
@@ -108,7 +108,7 @@ func (t *Tree) Move(ctx context.Context, from, to string) error {
 	if err := t.refresh(ctx); err != nil {
 		return err
 	}
-	if err := t.confined("read-tree", "-m", "-u", from, to).run(ctx); err != nil {
+	if err := t.confinedWrite("read-tree", "-m", "-u", from, to).run(ctx); err != nil {
 		return err
 	}
 	return t.shareIndex()
@@ -138,7 +138,7 @@ func (t *Tree) dropSetupsEdits(ctx context.Context, from, to string) error {
 	if err != nil || len(tracked) == 0 {
 		return err
 	}
-	return t.confined("checkout-index", "--force", "-z", "--stdin").paths(tracked).run(ctx)
+	return t.confinedWrite("checkout-index", "--force", "-z", "--stdin").paths(tracked).run(ctx)
 }
 
 // RefreshLater makes a later Save cheap. Git cannot trust the times of files written
@@ -157,7 +157,7 @@ func (t *Tree) RefreshLater(ctx context.Context) {
 }
 
 func (t *Tree) refresh(ctx context.Context) error {
-	return t.looking("update-index", "-q", "--ignore-submodules", "--refresh").run(ctx)
+	return t.confinedRead("update-index", "-q", "--ignore-submodules", "--refresh").run(ctx)
 }
 
 // shareIndex gives a worktree of ours a copy of our index, so that git makes

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"subagy/internal/job"
 )
 
 func readCargo(r *results, folder string) bool {
@@ -51,7 +53,7 @@ func parseCargo(output iter.Seq[string], begin func(heading string), add func(Te
 		run = nil
 	}
 	for line := range output {
-		line = plain(line)
+		line = job.Uncolored(line)
 		var planned int
 		switch {
 		case strings.HasPrefix(line, "     Running ") && !strings.Contains(line, "`") || strings.HasPrefix(line, "   Doc-tests "):
@@ -136,7 +138,7 @@ func parseCargoBuild(output iter.Seq[string], workspace cargoWorkspace) (failed 
 	var message excerpt
 	var inError, missing, other bool
 	for line := range output {
-		line = plain(line)
+		line = job.Uncolored(line)
 		if rest, ok := strings.CutPrefix(line, "error: could not compile "); ok {
 			if suite := workspace.root(rest); suite != "" && len(failed) < 1000 && !slices.ContainsFunc(failed, func(t Test) bool { return t.Suite == suite }) {
 				failed = append(failed, Test{Key: Key{Suite: suite}, Status: LoadError, File: suite})
@@ -172,10 +174,10 @@ func narrowCargo(r Record, tests []Key) []string {
 		args, forProgram = args[:dashes], args[dashes+1:]
 	}
 	options := parseOptions(args, cargoValueFlags)
-	flags := without(options, "")
-	if len(without(options, "", "lib", "bin", "bins", "example", "examples", "test", "tests", "bench", "benches", "all-targets", "doc")) == len(flags) {
+	flags := dropOptions(options, "")
+	if len(dropOptions(options, "", "lib", "bin", "bins", "example", "examples", "test", "tests", "bench", "benches", "all-targets", "doc")) == len(flags) {
 		flags = append(flags, "--tests") // which spares building the doctests
 	}
 	return slices.Concat(r.Argv[:at], flags, []string{"--", "--exact"},
-		without(parseOptions(forProgram, oneOf("test-threads skip color logfile Z")), "", "exact"), distinct(tests, func(test Key) string { return test.Name }))
+		dropOptions(parseOptions(forProgram, oneOf("test-threads skip color logfile Z")), "", "exact"), distinct(tests, func(test Key) string { return test.Name }))
 }

@@ -6,6 +6,8 @@ import (
 	"iter"
 	"path/filepath"
 	"strings"
+
+	"subagy/internal/job"
 )
 
 // event is a line that a Python or JavaScript hook wrote. It is a whole result,
@@ -121,6 +123,6 @@ var missingNames = []string{
 }
 
 func isMissingName(cause string) bool {
-	cause, _, _ = strings.Cut(strings.TrimSpace(plain(cause)), "\n")
+	cause, _, _ = strings.Cut(strings.TrimSpace(job.Uncolored(cause)), "\n")
 	return containsAny(cause, missingNames) && !containsAny(cause, []string{"Assertion", "assert ", "expect(", "'NoneType'"})
 }

@@ -166,7 +166,7 @@ func narrowGo(r Record, tests []Key) []string {
 		name := strings.TrimPrefix(option.name, "test.")
 		// After the packages, a word that is no flag can only be for the test program.
 		if name == "args" || name == "--" || name == "" && seen && options[i-1].name != "" {
-			forProgram = without(options[i:])
+			forProgram = dropOptions(options[i:])
 			break
 		}
 		switch {

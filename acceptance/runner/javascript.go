@@ -36,7 +36,7 @@ func narrowed(program, files []string, options []option, dropped, filters string
 	if filter != nil {
 		dropped += " " + filters
 	}
-	return slices.Concat(program, files, without(options, append(strings.Fields(dropped), "")...), filter)
+	return slices.Concat(program, files, dropOptions(options, append(strings.Fields(dropped), "")...), filter)
 }
 
 func narrowJest(r Record, tests []Key) []string {
@@ -65,7 +65,7 @@ func narrowMocha(r Record, tests []Key) []string {
 	if len(program) == 0 || filter == nil {
 		return narrowed(program, append(suitesOf(r, tests), "--no-bail"), options, "b bail", "", nil)
 	}
-	return slices.Concat(program, without(options, "b", "bail", "g", "grep", "f", "fgrep", "i", "invert"), []string{"--no-bail"}, filter)
+	return slices.Concat(program, dropOptions(options, "b", "bail", "g", "grep", "f", "fgrep", "i", "invert"), []string{"--no-bail"}, filter)
 }
 
 // narrowTape runs whole files, since tape has no filter for names.
@@ -88,7 +88,7 @@ func narrowNode(r Record, tests []Key) []string {
 		// A name may itself hold " > ".
 		dropped, filter = append(dropped, "test-name-pattern"), []string{"--test-name-pattern=" + strings.TrimSuffix(pattern, "$") + "($| > )"}
 	}
-	return slices.Concat(r.Argv[:1], without(parseOptions(r.Argv[1:], nodeValueFlags), dropped...), filter, suitesOf(r, tests))
+	return slices.Concat(r.Argv[:1], dropOptions(parseOptions(r.Argv[1:], nodeValueFlags), dropped...), filter, suitesOf(r, tests))
 }
 
 func narrowBun(r Record, tests []Key) []string {

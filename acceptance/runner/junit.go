@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"subagy/internal/job"
 )
 
 // readReports makes one record of the JUnit XML files that were written in the tree since a time.
@@ -152,8 +154,8 @@ func readBun(r *results, folder string) bool {
 		}
 	}
 	for line := range lines(filepath.Join(folder, "output")) {
-		finished = finished && !strings.HasPrefix(plain(line), "Bailed out after")
-		if plain(line) == "# Unhandled error between tests" {
+		finished = finished && !strings.HasPrefix(job.Uncolored(line), "Bailed out after")
+		if job.Uncolored(line) == "# Unhandled error between tests" {
 			unreported++
 		}
 	}

@@ -136,8 +136,8 @@ func parseOptions(args []string, takesValue func(name string) bool) (options []o
 	return options
 }
 
-// without returns the words of all options but those with the given names.
-func without(options []option, names ...string) (words []string) {
+// dropOptions returns the words of all options but those with the given names.
+func dropOptions(options []option, names ...string) (words []string) {
 	for _, option := range options {
 		if !slices.Contains(names, option.name) {
 			words = append(words, option.words...)

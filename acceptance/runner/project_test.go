@@ -66,7 +66,6 @@ func (p *project) run(command string) outcome {
 	if err != nil {
 		p.Fatal(err)
 	}
-	defer recorder.Close()
 	got := p.bare(command, recorder.Env...)
 	got.records = recorder.Read()
 	return got

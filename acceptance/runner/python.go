@@ -32,7 +32,7 @@ func narrowPytest(r Record, tests []Key) []string {
 	if slices.ContainsFunc(suites, func(suite string) bool { return filepath.Base(suite) == "conftest.py" }) {
 		return r.Argv
 	}
-	argv := slices.Concat(r.Argv[:at+1], suites, without(options, "", "n", "numprocesses", "dist", "pyargs"),
+	argv := slices.Concat(r.Argv[:at+1], suites, dropOptions(options, "", "n", "numprocesses", "dist", "pyargs"),
 		[]string{"--maxfail=0", "--continue-on-collection-errors"})
 	if !slices.ContainsFunc(functions, func(name string) bool { return !isDotted(name) }) && !wantsSuite(tests) {
 		expression := strings.Join(functions, " or ")

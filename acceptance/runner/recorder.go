@@ -28,8 +28,7 @@ type Recorder struct {
 }
 
 // Record prepares to record a command that is about to run in tree with the
-// environment env. It makes a folder in scratch, or in the system's temporary
-// folder if that is empty. Call [Recorder.Close] to remove it.
+// environment env. It makes a folder in scratch, which the caller removes.
 func (h Hooks) Record(scratch, tree string, env []string) (*Recorder, error) {
 	dir, err := os.MkdirTemp(scratch, "records-")
 	if err != nil {
@@ -70,6 +69,3 @@ func (h Hooks) shimFolders(path string) (folders []string) {
 	}
 	return folders
 }
-
-// Close removes what the hooks wrote.
-func (r *Recorder) Close() error { return os.RemoveAll(r.Dir) }

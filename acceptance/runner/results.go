@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unique"
 
-	"subagy/internal/lazy"
+	"subagy/internal/job"
 )
 
 // The bounds on what one command's records hold.
@@ -82,19 +82,9 @@ func (r *results) message(text string) string {
 	} else if r.bytes > messageBudget {
 		limit = shortMessage
 	}
-	text = r.clip(strings.TrimSpace(plain(text)), limit)
+	text = r.clip(strings.TrimSpace(job.Uncolored(text)), limit)
 	r.bytes += len(text)
 	return text
-}
-
-var colors = lazy.Regexp(`\x1b(\[[0-9;]*m|\(B)|\x0f`)
-
-// plain removes colors.
-func plain(text string) string {
-	if !strings.Contains(text, "\x1b") {
-		return text
-	}
-	return colors().ReplaceAllString(text, "")
 }
 
 // clip returns a copy of the start of text, without the tree's path, which differs between runs.

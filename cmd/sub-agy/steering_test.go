@@ -71,7 +71,7 @@ func (w *world) land(args ...string) (l reply.Landing) {
 }
 
 // cannotLand runs `land`, which must exit 1 and move nothing, and returns why.
-func (w *world) cannotLand(args ...string) reply.Held {
+func (w *world) cannotLand(args ...string) reply.Refusal {
 	w.t.Helper()
 	const state = "git for-each-ref; git status --porcelain; git diff HEAD"
 	before := w.sh(state)

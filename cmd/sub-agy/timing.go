@@ -70,7 +70,7 @@ func projectTiming(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	history := supervisor.History{Project: p.Key, Kind: job.Kind(c.String("kind")), Last: c.Int("last")}
+	history := supervisor.RoundFilter{Project: p.Key, Kind: job.Kind(c.String("kind")), Last: c.Int("last")}
 	switch {
 	case history.Kind != "" && !slices.Contains(job.Kinds, history.Kind):
 		return usage(c.Command, "unknown kind %q", history.Kind)

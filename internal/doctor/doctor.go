@@ -53,7 +53,7 @@ func Examine(ctx context.Context, s *supervisor.Service, dir string) *reply.Doct
 		if err != nil {
 			d.Sandbox = "unavailable"
 			issue(supervisor.NoSandbox(err))
-		} else if err := proc.ModesUnguarded(); err != nil {
+		} else if err := proc.SeccompUnavailable(); err != nil {
 			d.Hints = append(d.Hints, "Here a job can change the mode and owner of any file of yours ("+err.Error()+"). "+
 				"That is so inside another sandbox, and on some set-ups of WSL2.")
 		}

@@ -79,8 +79,8 @@ func (t *Tree) unlinkPackages(name string) (own bool) {
 	return own
 }
 
-// Reclaim gives a worktree back what Release took. What a person has installed there since stays.
-func (t *Tree) Reclaim(ctx context.Context) error {
+// TakeBack gives a worktree back what Release took. What a person has installed there since stays.
+func (t *Tree) TakeBack(ctx context.Context) error {
 	t.takeBuild()
 	record := filepath.Join(t.Files.Private, modulesFile)
 	if !fsutil.Exists(record) && !fsutil.Exists(record+releasedSuffix) {

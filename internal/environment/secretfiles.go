@@ -41,7 +41,7 @@ func (p *Project) secretFiles() (files []string, err error) {
 		switch {
 		case err != nil || info.Mode()&fs.ModeSymlink != 0:
 		case info.IsDir() && (path.Base(name) == nodeModules || path.Base(name) == "__pycache__" || python.IsVirtualenv(full)):
-		case name != "." && secret.File(name) && (!p.Plain || !isProgram(name, info)), info.Mode().IsRegular() && isSettings(name) && spend(info.Size()) && holdsSecret(full):
+		case name != "." && secret.File(name) && (!p.Plain || !holdsCode(name, info)), info.Mode().IsRegular() && isSettings(name) && spend(info.Size()) && holdsSecret(full):
 			files = append(files, full)
 		case info.IsDir() && len(ignored) < mostEntries:
 			entries, _ := os.ReadDir(full)
@@ -55,8 +55,8 @@ func (p *Project) secretFiles() (files []string, err error) {
 
 var settingsExtensions = []string{".json", ".yml", ".yaml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".xml", ".local", ".txt", ".plist", ""}
 
-// isProgram tells auth/ and tokens.go, which are source, from auth.json and server.key.
-func isProgram(name string, info fs.FileInfo) bool {
+// holdsCode tells auth/ and tokens.go, which are source, from auth.json and server.key.
+func holdsCode(name string, info fs.FileInfo) bool {
 	return info.IsDir() || !slices.Contains(settingsExtensions, path.Ext(name)) && !secret.File("x"+path.Ext(name)) && !secret.EnvFile(name)
 }
 

@@ -156,7 +156,7 @@ func (p *Project) awaitReleases() { p.releasing(syscall.LOCK_EX)() }
 // the tree's copies of node_modules, if they are unchanged, and leaves links to
 // the checkout's packages so that a person can still run the project there.
 // It gives up Cargo's compiled dependencies too.
-// Reclaim undoes it, and waits for one that has begun.
+// TakeBack undoes it, and waits for one that has begun.
 func (t *Tree) Release() func() {
 	record := filepath.Join(t.Files.Private, modulesFile)
 	if t.Use != AgentWorktree || !fsutil.Exists(record) && t.target() == "" || os.MkdirAll(Kept(t.Project.Trees), 0o700) != nil {
@@ -174,7 +174,7 @@ func (t *Tree) Release() func() {
 		if err != nil || !whole || slices.ContainsFunc(extra, func(name string) bool { return !isToolCache(name) }) {
 			return
 		}
-		// A crash or an error from here on leaves the tree for Reclaim to mend.
+		// A crash or an error from here on leaves the tree for TakeBack to mend.
 		draft := filepath.Join(Kept(proc.RealPath(t.Project.Trees)), draftPrefix+t.Project.Owner)
 		defer fsutil.RemoveAll(draft) //nolint:errcheck // DiscardSpare gets what stays
 		if os.Mkdir(draft, 0o700) != nil || os.Rename(record, record+releasedSuffix) != nil {

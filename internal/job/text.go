@@ -47,11 +47,16 @@ func Few(items []string) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }
 
-var colors = lazy.Regexp(`\x1b\[[0-9;]*[A-Za-z]`)
+var colors = lazy.Regexp(`\x1b(\[[0-9;?]*[A-Za-z]|\(B)|\x0f`)
 
 // Uncolored drops a program's color codes, which only waste a planner's
 // context. Making text safe for a terminal is the view's job.
-func Uncolored(s string) string { return colors().ReplaceAllString(s, "") }
+func Uncolored(s string) string {
+	if !strings.Contains(s, "\x1b") {
+		return s
+	}
+	return colors().ReplaceAllString(s, "")
+}
 
 // OneLine makes text into a single line with no control characters.
 func OneLine(s string) string {

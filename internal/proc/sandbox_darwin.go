@@ -31,8 +31,8 @@ func startConfined(cmd *exec.Cmd, rules *Rules) error {
 	return cmd.Start()
 }
 
-// ModesUnguarded is always nil here, where a change of mode or owner is a write.
-func ModesUnguarded() error { return nil }
+// SeccompUnavailable is always nil here, where a change of mode or owner is a write.
+func SeccompUnavailable() error { return nil }
 
 // systemTemp returns the user's temporary and cache folders under /var/folders.
 // Apple's tools ask the system for them, whatever TMPDIR says.

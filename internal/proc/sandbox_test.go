@@ -65,8 +65,8 @@ func TestTheInnerPathDecides(t *testing.T) {
 func TestModesOwnersAndTimesChangeOnlyWhereFilesDo(t *testing.T) {
 	t.Parallel()
 	top, rules, access := nestedRules(t)
-	if succeeds(t, rules, top, "true"); ModesUnguarded() != nil {
-		t.Skip(ModesUnguarded())
+	if succeeds(t, rules, top, "true"); SeccompUnavailable() != nil {
+		t.Skip(SeccompUnavailable())
 	}
 	for dir, want := range access {
 		for _, script := range []string{"chmod 600 f", "chown $UID f", "touch -t 200001010000 f"} {
@@ -103,8 +103,8 @@ func TestASealedPathStaysAsItIsInAFolderThatTakesNewFiles(t *testing.T) {
 	top := RealPath(t.TempDir())
 	succeeds(t, nil, top, "mkdir -p rules/own; echo old | tee settings rules/a target; ln -s target linked; ln -s settings way")
 	rules := (&Rules{}).Writing(os.DevNull, top, top+"/rules/own").Sealing(top+"/settings", top+"/rules", top+"/absent", top+"/linked")
-	if succeeds(t, rules, top, "true"); ModesUnguarded() != nil {
-		t.Skip(ModesUnguarded())
+	if succeeds(t, rules, top, "true"); SeccompUnavailable() != nil {
+		t.Skip(SeccompUnavailable())
 	}
 	for _, script := range []string{
 		"echo new > settings", "echo new >> " + top + "/settings", "echo new > way", "cd rules/own && echo new > ../../settings",

@@ -19,12 +19,12 @@ import (
 // concern those to this process, which decides. A program that swaps the path
 // between our look and the kernel's gets past it; a careless one does not.
 
-var modesUnguarded atomic.Pointer[unix.Errno]
+var seccompUnavailable atomic.Pointer[unix.Errno]
 
-// ModesUnguarded says why a confined command of this process was left able to
+// SeccompUnavailable says why a confined command of this process was left able to
 // change modes and owners anywhere, and to write what is sealed, or nil.
-func ModesUnguarded() error {
-	if errno := modesUnguarded.Load(); errno != nil {
+func SeccompUnavailable() error {
+	if errno := seccompUnavailable.Load(); errno != nil {
 		return fmt.Errorf("cannot listen to seccomp: %w", *errno)
 	}
 	return nil
@@ -34,7 +34,7 @@ func ModesUnguarded() error {
 // them one listener, which another sandbox or WSL2 may have taken.
 func guardCalls(rules *Rules) {
 	if auditArch == 0 {
-		modesUnguarded.Store(new(unix.ENOSYS))
+		seccompUnavailable.Store(new(unix.ENOSYS))
 		return
 	}
 	const flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
@@ -42,7 +42,7 @@ func guardCalls(rules *Rules) {
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
 	listener, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags, uintptr(unsafe.Pointer(&program)))
 	if errno != 0 {
-		modesUnguarded.Store(&errno)
+		seccompUnavailable.Store(&errno)
 		return
 	}
 	go serve(int(listener), rules)

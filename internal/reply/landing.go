@@ -7,8 +7,8 @@ type Landing struct {
 	Branch   string    `json:"branch"`
 	Head     *string   `json:"head_sha"` // null unless the branch has moved
 	Jobs     []Landed  `json:"jobs"`     // in the order of their commits
-	Skipped  []Held    `json:"skipped"`  // jobs that are there already, or that were not named and may not land
-	Refused  *Held     `json:"refused"`  // why nothing has moved
+	Skipped  []Refusal `json:"skipped"`  // jobs that are there already, or that were not named and may not land
+	Refused  *Refusal  `json:"refused"`  // why nothing has moved
 	Combined *Combined `json:"combined"`
 
 	Description *string  `json:"description_path"` // of a pull request
@@ -22,8 +22,8 @@ type Landed struct {
 	Commit string `json:"commit"`
 }
 
-// Held is what keeps work from landing, and the command to go on with.
-type Held struct {
+// Refusal is what keeps work from landing, and the command to go on with.
+type Refusal struct {
 	JobID  *string `json:"job_id"` // null if it is no one job
 	Reason string  `json:"reason"`
 	Next   string  `json:"next"`

@@ -9,8 +9,8 @@ import (
 	"subagy/internal/job"
 )
 
-// History picks finished rounds of a project.
-type History struct {
+// RoundFilter picks finished rounds of a project.
+type RoundFilter struct {
 	Project string
 	Kind    job.Kind  // "" is any
 	Since   time.Time // their jobs ended no earlier
@@ -21,7 +21,7 @@ type History struct {
 // hold only what timing needs, and name a worker only where that is to be credited
 // with the outcome: not in a job that is active, or whose candidates did the work.
 // each must not use the store.
-func (s *Store) EachTimed(h History, each func(id string, kind job.Kind, r *job.Round)) error {
+func (s *Store) EachTimed(h RoundFilter, each func(id string, kind job.Kind, r *job.Round)) error {
 	limit := h.Last
 	if limit == 0 {
 		limit = -1

@@ -38,7 +38,7 @@ func (v *View) Landing(l *reply.Landing) error {
 	})
 }
 
-func (p *page) held(h reply.Held) {
+func (p *page) held(h reply.Refusal) {
 	p.hang(plain.of("  "), plain.of(join(": ", alone.of(orZero(h.JobID)), h.Reason)))
 	p.whole(dim.of("    Next: "), cyan.of(h.Next))
 }

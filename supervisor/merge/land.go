@@ -34,7 +34,7 @@ func (m Merger) Land(ctx context.Context, p *worktree.Checkout, named []*job.Job
 		return nil, err
 	}
 	r := &reply.Landing{
-		DryRun: o.DryRun, Branch: cmp.Or(o.Branch, worktree.Short(p.Branch)), Jobs: []reply.Landed{}, Skipped: []reply.Held{}, Commands: []string{},
+		DryRun: o.DryRun, Branch: cmp.Or(o.Branch, worktree.Short(p.Branch)), Jobs: []reply.Landed{}, Skipped: []reply.Refusal{}, Commands: []string{},
 	}
 	refused, err := landing{m, o, p, named, check, r}.run(ctx)
 	if ctx.Err() != nil && r.Head == nil {
@@ -44,7 +44,7 @@ func (m Merger) Land(ctx context.Context, p *worktree.Checkout, named []*job.Job
 	return r, err
 }
 
-func (l landing) run(ctx context.Context) (refused *reply.Held, err error) {
+func (l landing) run(ctx context.Context) (refused *reply.Refusal, err error) {
 	jobs, refused, err := l.choose(ctx)
 	if refused != nil || err != nil || len(jobs) == 0 {
 		return refused, err

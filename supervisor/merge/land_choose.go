@@ -13,13 +13,13 @@ import (
 
 // choose returns the jobs to land, prerequisites first and otherwise in order of
 // dispatch. A job that may not land is left out or, if it was named, refused.
-func (l landing) choose(ctx context.Context) (chosen []*job.Job, refused *reply.Held, err error) {
+func (l landing) choose(ctx context.Context) (chosen []*job.Job, refused *reply.Refusal, err error) {
 	m, p, named, r := l.Merger, l.p, l.named, l.reply
 	tips, err := p.JobBranches(ctx, "")
 	if err != nil {
 		return nil, nil, err
 	}
-	c := chooser{Merger: m, p: p, tips: tips, verdicts: map[string]*reply.Held{}}
+	c := chooser{Merger: m, p: p, tips: tips, verdicts: map[string]*reply.Refusal{}}
 	jobs := named
 	if len(named) == 0 {
 		jobs = slices.DeleteFunc(m.waiting(ctx, p, tips), func(j *job.Job) bool { return j.Cleaned || !j.State.Active() && j.Work.Head == j.Work.Base && !j.Moved })
@@ -48,7 +48,7 @@ func (l landing) choose(ctx context.Context) (chosen []*job.Job, refused *reply.
 		}
 	}
 	if len(named) == 0 && len(c.chosen) == 0 && len(r.Skipped) > 0 {
-		refused = &reply.Held{Reason: "none of the jobs that are waiting may land", Next: r.Skipped[0].Next}
+		refused = &reply.Refusal{Reason: "none of the jobs that are waiting may land", Next: r.Skipped[0].Next}
 	}
 	return c.chosen, refused, nil
 }
@@ -57,12 +57,12 @@ type chooser struct {
 	Merger
 	p        *worktree.Checkout
 	tips     map[string]string
-	verdicts map[string]*reply.Held // by id, of the jobs seen so far; nil for one that is chosen or there already
+	verdicts map[string]*reply.Refusal // by id, of the jobs seen so far; nil for one that is chosen or there already
 	chosen   []*job.Job
 }
 
 // take chooses a job, after those that it builds on, or says what is in its way.
-func (c *chooser) take(ctx context.Context, j *job.Job) (obstacle *reply.Held, err error) {
+func (c *chooser) take(ctx context.Context, j *job.Job) (obstacle *reply.Refusal, err error) {
 	if obstacle, seen := c.verdicts[j.ID]; seen {
 		return obstacle, nil
 	}
@@ -112,7 +112,7 @@ func prerequisites(j *job.Job) []job.Needed {
 }
 
 // mayNotLand says why a job's verdict does not let it land, or is nil.
-func mayNotLand(j *job.Job) *reply.Held {
+func mayNotLand(j *job.Job) *reply.Refusal {
 	switch {
 	case j.Trust() == job.MayLand:
 		return nil
@@ -129,10 +129,10 @@ func mayNotLand(j *job.Job) *reply.Held {
 	return new(held(j, reason, "sub-agy result "+j.ID))
 }
 
-func alreadyThere(j *job.Job) reply.Held {
+func alreadyThere(j *job.Job) reply.Refusal {
 	return held(j, "the branch has all of its changes already", "sub-agy cleanup "+j.ID)
 }
 
-func held(j *job.Job, reason, next string) reply.Held {
-	return reply.Held{JobID: &j.ID, Reason: reason, Next: next}
+func held(j *job.Job, reason, next string) reply.Refusal {
+	return reply.Refusal{JobID: &j.ID, Reason: reason, Next: next}
 }

@@ -22,7 +22,7 @@ type work struct {
 func tipOf(works []work) string { return works[len(works)-1].commit }
 
 // commitEach makes a commit of each job that adds anything, each on the one before.
-func (l landing) commitEach(ctx context.Context, jobs []*job.Job) (works []work, refused *reply.Held, err error) {
+func (l landing) commitEach(ctx context.Context, jobs []*job.Job) (works []work, refused *reply.Refusal, err error) {
 	commit, err := l.p.Committer(ctx, !l.DryRun)
 	if err != nil {
 		return nil, nil, err
@@ -60,7 +60,7 @@ func (l landing) commitEach(ctx context.Context, jobs []*job.Job) (works []work,
 }
 
 // move notes the commits, writes the description, and makes or moves the branch.
-func (l landing) move(ctx context.Context, works []work) (refused *reply.Held, err error) {
+func (l landing) move(ctx context.Context, works []work) (refused *reply.Refusal, err error) {
 	p, tip, landings := l.p, tipOf(works), map[string]job.Landing{}
 	again := landCommand(l.Branch, job.IDs(l.named))
 	for _, w := range works {
@@ -92,9 +92,9 @@ func (l landing) move(ctx context.Context, works []work) (refused *reply.Held, e
 	} else if now, err := worktree.Find(ctx, p.Dir); err != nil {
 		return nil, err
 	} else if now.Branch != p.Branch || now.Head != p.Head {
-		return &reply.Held{Reason: "your checkout moved while the checks ran", Next: again}, nil
+		return &reply.Refusal{Reason: "your checkout moved while the checks ran", Next: again}, nil
 	} else if err := p.FastForward(ctx, tip); err != nil {
-		return &reply.Held{Reason: err.Error(), Next: landCommand("NAME", job.IDs(l.named))}, nil //nolint:nilerr // the reply has it
+		return &reply.Refusal{Reason: err.Error(), Next: landCommand("NAME", job.IDs(l.named))}, nil //nolint:nilerr // the reply has it
 	}
 	l.reply.Head, l.reply.Description, l.reply.Commands = &tip, &description, commands
 	for _, w := range works {

@@ -14,7 +14,7 @@ import (
 )
 
 // conflict explains that a job's changes do not apply after those before it.
-func (l landing) conflict(ctx context.Context, j *job.Job, before []work, files []string) *reply.Held {
+func (l landing) conflict(ctx context.Context, j *job.Job, before []work, files []string) *reply.Refusal {
 	var others []string
 	inTheWay := worktree.NewPathSet(files)
 	for _, w := range before {
@@ -35,7 +35,7 @@ func (l landing) conflict(ctx context.Context, j *job.Job, before []work, files 
 }
 
 // editsInTheWay refuses a landing that would change a file with uncommitted edits, or is nil.
-func (l landing) editsInTheWay(ctx context.Context, tip string) (*reply.Held, error) {
+func (l landing) editsInTheWay(ctx context.Context, tip string) (*reply.Refusal, error) {
 	p := l.p
 	changes, err := p.Changes(ctx, p.Head, tip)
 	if err != nil {
@@ -49,11 +49,11 @@ func (l landing) editsInTheWay(ctx context.Context, tip string) (*reply.Held, er
 	if err != nil || len(both) == 0 {
 		return nil, err
 	}
-	return &reply.Held{Reason: "you have uncommitted edits in " + job.Few(both) + ", which the jobs change too; commit or stash them, or land on a new branch", Next: landCommand("NAME", job.IDs(l.named))}, nil
+	return &reply.Refusal{Reason: "you have uncommitted edits in " + job.Few(both) + ", which the jobs change too; commit or stash them, or land on a new branch", Next: landCommand("NAME", job.IDs(l.named))}, nil
 }
 
 // blame names the first job with which the checks fail, found by halving the list.
-func (l landing) blame(ctx context.Context, works []work) (*reply.Held, error) {
+func (l landing) blame(ctx context.Context, works []work) (*reply.Refusal, error) {
 	good, bad, problems := 0, len(works), l.reply.Combined.Problems // so many of the first jobs are known to pass together, and to fail
 	for bad-good > 1 {
 		half := (good + bad) / 2

@@ -25,7 +25,7 @@ func (t *Tracker) Finish(j *job.Job, spec *job.Spec, rounds []job.Round, logs *j
 	last.Answer.Conversation = cmp.Or(last.Answer.Conversation, conversation.ID)
 	if last.Head == "" && j.Work.Head != "" { // it ended before any save, so the job stands where it stood
 		last.Base, last.Head = j.Work.Base, j.Work.Head
-		_, _ = workspace.Compare(ctx, t.Repo(j), last.Base, last.Head).Describe(last) // the repository may be what is missing
+		_, _ = workspace.Compare(ctx, t.Repo(j), last.Base, last.Head).WaitInto(last) // the repository may be what is missing
 	}
 	if last.State != job.Done {
 		last.Judgement.Verdict = ""

@@ -23,9 +23,9 @@ type branch struct {
 	prepared time.Time // when Prepare last finished, by the files' clock; zero once an agent may have run
 }
 
-// Place is where a new job's worktree goes. It has the name of the checkout,
+// WorktreePath is where a new job's worktree goes. It has the name of the checkout,
 // which some tools go by, in a folder of the job's own.
-func Place(cfg *config.Config, j *job.Job) (string, error) {
+func WorktreePath(cfg *config.Config, j *job.Job) (string, error) {
 	trees, err := cfg.Trees(j.Project)
 	return filepath.Join(proc.RealPath(trees), j.ID, environment.TreeName(j.Root)), err
 }
@@ -41,7 +41,7 @@ func Locate(home store.Home, cfg *config.Config, j *job.Job) {
 		return
 	}
 	j.Work.Worktree, j.Work.Branch = home.Worktree(j.ID), job.BranchPrefix+j.ID
-	if dir, err := Place(cfg, j); err == nil && !fsutil.Exists(j.Work.Worktree) {
+	if dir, err := WorktreePath(cfg, j); err == nil && !fsutil.Exists(j.Work.Worktree) {
 		j.Work.Worktree = dir
 	}
 }
@@ -65,7 +65,7 @@ func (b *branch) Prepare(ctx context.Context, logs string) error {
 		err = b.restore(ctx)
 	}
 	if err == nil && b.files.Ready() {
-		err = errors.Join(b.takeEdits(ctx), tree.Reclaim(ctx))
+		err = errors.Join(b.takeEdits(ctx), tree.TakeBack(ctx))
 	}
 	if err == nil && (!b.files.Ready() || b.files.Unfinished()) {
 		err = b.setUp(ctx, tree, logs)
@@ -74,8 +74,8 @@ func (b *branch) Prepare(ctx context.Context, logs string) error {
 		err = os.MkdirAll(filepath.Join(b.files.Dir, b.Job.Prefix()), 0o755) // git holds no empty folder
 	}
 	if err == nil {
-		err = b.files.Stamp()
-		b.prepared = b.files.Stamped()
+		err = b.files.MarkIdle()
+		b.prepared = b.files.IdleSince()
 	}
 	return err
 }
@@ -175,7 +175,7 @@ func (b *branch) setUp(ctx context.Context, tree *environment.Tree, logs string)
 
 // markUnfinished notes what a setup that did not end has left, so that it can be told from what a person does next.
 func (b *branch) markUnfinished(ctx context.Context) error {
-	return errors.Join(b.files.MarkReady(ctx, worktree.Unfinished), b.files.Stamp())
+	return errors.Join(b.files.MarkReady(ctx, worktree.Unfinished), b.files.MarkIdle())
 }
 
 func (b *branch) commit(ctx context.Context, s worktree.Saving) (worktree.Saved, error) {

@@ -81,7 +81,7 @@ func (c *common) Ref() string { return "refs/sub-agy/" + c.Job.ID }
 // saved completes a round that has been committed, given how the commit differs from the base.
 func (c *common) saved(ctx context.Context, round *job.Round, made worktree.Saved, diff *Diff) (Saved, error) {
 	round.Base, round.Head = c.Job.Work.Base, made.Commit
-	changes, err := diff.Describe(round)
+	changes, err := diff.WaitInto(round)
 	if err != nil {
 		return Saved{}, err
 	}
@@ -115,8 +115,8 @@ func Compare(ctx context.Context, repo worktree.Repo, from, to string) *Diff {
 	return d
 }
 
-// Describe waits for the changes, and notes them in a round.
-func (d *Diff) Describe(round *job.Round) ([]worktree.Change, error) {
+// WaitInto waits for the changes, and notes them in a round.
+func (d *Diff) WaitInto(round *job.Round) ([]worktree.Change, error) {
 	err := d.group.Wait()
 	round.DiffStat, round.Files = d.stat, worktree.Paths(d.changes)
 	return d.changes, err

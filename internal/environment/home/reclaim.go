@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"subagy/internal/environment/stamp"
 	"subagy/internal/fsutil"
 )
 
@@ -72,20 +73,8 @@ func Reclaim(root string, now time.Time) {
 	for _, project := range projects {
 		dir := filepath.Join(root, project.Name())
 		used, err := os.Stat(filepath.Join(dir, useFile))
-		if project.IsDir() && (err != nil || filepath.Ext(dir) == ".old" || now.Sub(used.ModTime()) > longestUnused || size(dir) > mostBytes) {
+		if project.IsDir() && (err != nil || filepath.Ext(dir) == ".old" || now.Sub(used.ModTime()) > longestUnused || stamp.Size(dir) > mostBytes) {
 			_, _ = remove(dir) // tomorrow it is tried again
 		}
 	}
-}
-
-func size(dir string) (bytes int64) {
-	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if info, err := entry.Info(); err == nil {
-				bytes += info.Size()
-			}
-		}
-		return nil
-	})
-	return bytes
 }

@@ -30,8 +30,8 @@ func (h *Home) seed(root *os.Root) {
 	record, top := h.Dir+".json", h.homes.options.Repo.Root
 	readJSON(record, &last)
 	next := last
-	if last.Top != stamp(top) || !last.Manifests.current() {
-		next = seeding{Top: stamp(top), Manifests: stamps{}, Next: last.Next}
+	if last.Top != stampOf(top) || !last.Manifests.current() {
+		next = seeding{Top: stampOf(top), Manifests: stamps{}, Next: last.Next}
 		for _, file := range findManifests(top) {
 			next.Tools = append(next.Tools, detect.ToolOf(file))
 			next.Manifests.add(filepath.Join(top, file))

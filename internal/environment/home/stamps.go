@@ -9,7 +9,7 @@ import (
 // stamps tell whether files have changed.
 type stamps map[string]string
 
-func stamp(path string) string {
+func stampOf(path string) string {
 	info, err := os.Stat(path)
 	if err != nil {
 		return ""
@@ -19,13 +19,13 @@ func stamp(path string) string {
 
 func (s stamps) add(paths ...string) {
 	for _, path := range paths {
-		s[path] = stamp(path)
+		s[path] = stampOf(path)
 	}
 }
 
 func (s stamps) current() bool {
 	for path, old := range s {
-		if stamp(path) != old {
+		if stampOf(path) != old {
 			return false
 		}
 	}
