@@ -84,6 +84,12 @@ func (d *diff) addsAssertion(test *runner.Test) bool {
 	return source.Asserts(f.now, test.Name, test.Line, d.tested())
 }
 
+// probes reports whether a test asks if a function exists, and so may fail for a missing name like any other.
+func (d *diff) probes(test *runner.Test) bool {
+	f := d.fileOf(test)
+	return f != nil && source.Probes(f.now, test.Name, test.Line, d.tested())
+}
+
 var chancePattern = lazy.Regexp(`\b(rand|random|randint|UnixNano|[gG]etpid)\b`)
 
 // chancy reports whether a test's text draws on chance, so that one run of it says little.

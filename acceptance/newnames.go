@@ -2,13 +2,11 @@ package acceptance
 
 import (
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"subagy/acceptance/runner"
 	"subagy/acceptance/source"
-	"subagy/internal/lazy"
 )
 
 func (d *diff) programFunctions() source.Names {
@@ -24,42 +22,37 @@ func (d *diff) programFunctions() source.Names {
 // now use, with those that they import them as. The old code lacks them, and so
 // cannot load those tests. There are none where we cannot tell.
 func (d *diff) missingNames() source.Names {
-	before, added := source.Names{}, source.Names{}
+	added := source.Names{}
 	for _, f := range filter(d.files, (*file).isProgram) {
 		old, now := f.split()
-		had, _ := source.NamesIn(source.File{Path: f.Path, Text: old.program})
-		has, ok := source.NamesIn(source.File{Path: f.Path, Text: now.program})
-		if !ok || f.unread {
+		if _, known := source.NamesIn(source.File{Path: f.Path}); !known || f.unread {
 			return nil
 		}
-		if name := packagePattern().FindStringSubmatch(now.program); name != nil {
-			had[name[1]] = true
+		had := source.Declared(source.File{Path: f.Path, Text: old.program})
+		for name := range source.Declared(source.File{Path: f.Path, Text: now.program}) {
+			added[name] = added[name] || !had[name]
 		}
-		maps.Copy(before, had)
-		maps.DeleteFunc(has, func(name string, _ bool) bool { return had[name] })
-		if maps.Copy(added, has); f.Old.Absent() {
-			added[strings.TrimSuffix(path.Base(f.Path), path.Ext(f.Path))] = true
+		if f.Old.Absent() {
+			added[source.ModuleName(f.now)] = true
 		}
 	}
 	missing := source.Names{}
 	for _, f := range d.testFiles() {
-		for _, l := range f.addedToTests() {
-			words := filter(namePattern().FindAllString(l.text, -1), func(word string) bool { return !slices.Contains(commonWords, word) })
-			imports := importPattern().MatchString(l.text) && slices.ContainsFunc(words, func(word string) bool { return added[word] })
-			for _, word := range words {
-				if added[word] || imports && !before[word] {
-					missing[word] = true
-				}
+		maps.Copy(missing, source.Aliases(f.now, added))
+		for name := range f.namesIn(f.addedToTests()) {
+			if added[name] {
+				missing[name] = true
 			}
 		}
 	}
 	return missing
 }
 
-var packagePattern = lazy.Regexp(`(?m)^package (\w+)`)
-
-// commonWords may be new to a small program, and yet are no name of its own.
-var commonWords = slices.Concat(importWords, strings.Fields("def func fn function return if else for in not self this assert package pub new"))
+// namesIn returns the names in some of a file's lines, outside comments and strings.
+func (f *file) namesIn(lines []line) source.Names {
+	names, _ := source.NamesIn(source.File{Path: f.Path, Text: textOf(lines)})
+	return names
+}
 
 func (d *diff) testFiles() []*file {
 	return filter(d.files, func(f *file) bool { return isTest(f.Path) || f.inlineTestsChanged() })
@@ -88,7 +81,12 @@ func (d *diff) needsNewCode(test *runner.Test) bool {
 	for _, other := range d.testFiles() { // it may use any helper or table
 		lines = slices.Concat(lines, withoutImports(other.testChanges().now.outside))
 	}
-	return name == "" || slices.ContainsFunc(namePattern().FindAllString(textOf(lines), -1), func(word string) bool { return missing[word] })
+	for used := range f.namesIn(lines) {
+		if missing[used] {
+			return true
+		}
+	}
+	return name == ""
 }
 
 // withoutImports also drops the names of an import that has one to a line.

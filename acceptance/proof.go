@@ -186,7 +186,7 @@ func (p *prover) failing(ctx context.Context, tests []*runner.Test, resultOf fun
 		}
 		switch absent := got.Status == runner.LoadError || got.MissingName; {
 		case !got.Status.Bad(), known.has(test.Key):
-		case absent && wrote && !p.diff.addsAssertion(test):
+		case wrote && (absent || p.diff.probes(test)) && !p.diff.addsAssertion(test):
 			hollow = append(hollow, test)
 		case got.Status == runner.LoadError && wrote && !p.diff.needsNewCode(test):
 		case absent && !wrote && !p.plain: // the job's other tests may be what keeps it from loading

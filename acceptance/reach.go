@@ -1,16 +1,12 @@
 package acceptance
 
 import (
-	"cmp"
 	"context"
-	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"subagy/acceptance/runner"
 	"subagy/acceptance/source"
-	"subagy/internal/lazy"
 	"subagy/worktree"
 )
 
@@ -59,36 +55,14 @@ func (j *judge) reach(ctx context.Context) (err error) {
 	return err
 }
 
-// danglingImports lists the lines that import a module which the work has removed.
+// danglingImports says what still imports a module that the work has removed.
 // A removed file cannot be broken, and only a compiler is sure to miss it.
 func (j *judge) danglingImports(ctx context.Context) (found []string, err error) {
-	stem := func(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
-	removed := map[string]bool{}
-	for _, f := range filter(j.diff.files, (*file).isProgram) {
-		if ext := path.Ext(f.Path); f.New.Absent() && ext != ".go" && ext != ".rs" {
-			removed[stem(f.Path)] = true
-		}
-	}
-	if len(removed) == 0 {
-		return nil, nil
-	}
-	uses := map[string]string{}
-	for file := range j.programFiles(ctx, j.Head, false, &err) {
-		delete(removed, stem(file.Path)) // it has moved, or another has its name
-		delete(removed, path.Base(path.Dir(file.Path)))
-		for _, match := range importedPattern().FindAllStringSubmatch(file.Text, -1) {
-			if name := cmp.Or(match[2], stem(match[1])); removed[name] {
-				uses[name] = file.Path
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(uses)) {
-		if removed[name] {
-			found = append(found, uses[name]+" imports "+name)
-		}
+	removed := filter(j.diff.files, func(f *file) bool {
+		return f.isProgram() && f.New.Absent() && path.Ext(f.Path) != ".go" && path.Ext(f.Path) != ".rs"
+	})
+	if len(removed) > 0 {
+		found = source.Dangling(pathsOf(removed), j.programFiles(ctx, j.Head, false, &err))
 	}
 	return found, err
 }
-
-// importedPattern finds the module in an import by a relative path, or in one of Python's.
-var importedPattern = lazy.Regexp(`(?m)(?:from |import |require\(|import\()['"](\.[^'"]*)['"]|^\s*(?:from|import) (?:[\w.]*\.)?(\w+)(?: import\b|\s*$| as )`)

@@ -57,7 +57,10 @@ func (r rule) offer(confirm func(string) bool) (string, error) {
 	switch {
 	case err == nil && !bytes.HasPrefix(old, []byte(ruleMark)):
 		return "Your own rules in " + string(r) + " are left as they are.", nil
-	case string(old) != ruleText && !confirm(RuleExplanation):
+	case string(old) == ruleText || confirm(RuleExplanation):
+	case err == nil:
+		return "The older allow rule in " + string(r) + " still holds, and lacks the newer commands. `sub-agy plugin install codex --yes` replaces it.", nil
+	default:
 		return "The allow rule was not written. Without it Codex has to ask before it starts each job. `sub-agy plugin install codex --yes` agrees to it.", nil
 	}
 	return "The allow rule in " + string(r) + " lets job commands, and so their workers and checks, run outside Codex's sandbox, with the network open.",

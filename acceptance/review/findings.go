@@ -66,8 +66,13 @@ func Merge(spec *job.ReviewSpec, parts []*job.Review, root string) *job.Review {
 
 func rank(severity string) int { return slices.Index(job.Severities, severity) }
 
-// Reaches counts the findings that are at least as bad as severity.
+// Reaches counts the findings that are at least as bad as severity. An unmet criterion is a high one.
 func Reaches(r *job.Review, severity string) (count int) {
+	for _, criterion := range r.Criteria {
+		if !criterion.Met && rank("high") <= rank(severity) {
+			count++
+		}
+	}
 	for _, finding := range r.Findings {
 		if rank(finding.Severity) <= rank(severity) {
 			count++

@@ -84,3 +84,10 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestAnUnmetCriterionIsAHighFinding(t *testing.T) {
+	r := &job.Review{Criteria: []job.Criterion{{Met: true}, {}}}
+	if critical, high := Reaches(r, "critical"), Reaches(r, "high"); critical != 0 || high != 1 {
+		t.Errorf("%d are critical, and %d high", critical, high)
+	}
+}

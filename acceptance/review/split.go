@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"subagy/acceptance/source"
 	"subagy/internal/job"
 	"subagy/worktree"
 )
@@ -66,6 +67,8 @@ func (t *Target) split(ctx context.Context, repo worktree.Repo, from, to string,
 	err := repo.FilePatches(ctx, from, to, totalLimit, func(file worktree.FilePatch) {
 		size, loose := len(file.Text), isUntracked.Covers(file.Path)
 		switch {
+		case file.Binary && file.NewID != "" && source.IsProgram(source.File{Path: file.Path}):
+			t.skip(file.Path, "it is source code, but git takes it for binary")
 		case file.Binary:
 			t.skip(file.Path, binary)
 		case loose && file.Symlink:

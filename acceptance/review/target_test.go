@@ -131,3 +131,11 @@ func TestAHugeTargetIsBoundedAndAccountedFor(t *testing.T) {
 		t.Errorf("the reviewer is told of %v", told)
 	}
 }
+
+func TestSourceThatPassesForBinaryIsUnread(t *testing.T) {
+	t.Parallel()
+	got, err := freeze(t, `touch start; save; printf '// \0\nstub()' > a.js; printf '\0' > logo.png`, Auto, "")
+	if err != nil || !slices.Equal(Unread(got.Spec.Skipped), []string{"a.js"}) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

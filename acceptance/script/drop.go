@@ -47,7 +47,7 @@ func stepsOf(statements []*syntax.Stmt) (steps []*syntax.Stmt) {
 	return steps
 }
 
-var wordPattern = lazy.Regexp(`[^\s;&|()]+`)
+var wordPattern = lazy.Regexp(`(?:--test[ =])?[^\s;&|()-][^\s;&|()]*|[^\s;&|()]+`)
 
 // takeTargets are followed by a word such as `test`, which is no path even where there is such a folder.
 var takeTargets = slices.Concat(nodeRunners, strings.Fields("make just task rake go cargo deno mvn mvnw gradle gradlew mix dotnet swift composer tox nox manage.py"))
@@ -59,14 +59,25 @@ func dropWords(step environment.Command, gone, old []string) (rest string, names
 		name, _, _ := strings.Cut(strings.Trim(word, `"'`), "::")
 		isPath := strings.ContainsAny(name, "./") || !first && !wantsTarget
 		first, wantsTarget = false, wantsTarget || slices.Contains(takeTargets, path.Base(name))
-		name = path.Join(step.Dir, strings.TrimSuffix(name, "/..."))
-		covers := func(file string) bool { return name == "." || file == name || strings.HasPrefix(file, name+"/") }
+		target, isCargos := strings.CutPrefix(strings.Replace(name, "=", " ", 1), "--test ")
+		isCargos = isCargos && strings.Contains(step.Line, "cargo")
+		module := path.Join(step.Dir, strings.ReplaceAll(name, ".", "/")) + "/" // as unittest takes it, perhaps with a class
+		name, isPath = path.Join(step.Dir, strings.TrimSuffix(target, "/...")), isPath || isCargos
+		covers := func(file string) bool {
+			if isCargos {
+				return strings.HasSuffix("/"+file, "/tests/"+target+".rs")
+			}
+			return name == "." || file == name || strings.HasPrefix(file, name+"/") ||
+				path.Ext(file) == ".py" && strings.HasPrefix(module, strings.TrimSuffix(file, ".py")+"/")
+		}
 		switch {
 		case !isPath:
 		case slices.ContainsFunc(old, covers):
 			namesOld = true
 		case slices.ContainsFunc(gone, covers):
-			namesGone = true
+			if namesGone = true; !isCargos && strings.HasPrefix(word, "--test ") { // as in node --test FILE
+				return "--test"
+			}
 			return ""
 		}
 		return word

@@ -7,11 +7,16 @@ import (
 )
 
 func TestDropPaths(t *testing.T) {
-	gone, old := []string{"test/new.py", "test_mul.py"}, []string{"test_add.py", "suite.sh"}
+	gone, old := []string{"test/new.py", "test_mul.py", "tests/mul.rs", "new.js"}, []string{"test_add.py", "suite.sh", "tests/add.rs", "old.js"}
 	for line, want := range map[string]string{
 		"make test":                            "make test",
 		"npm run test":                         "npm run test",
 		"test -f a":                            "test -f a",
+		"python -m unittest test.new.Case":     "",
+		"python -m unittest test_add test_mul": "python -m unittest test_add ",
+		"cargo test --test mul":                "",
+		"cargo test --test=mul --test add":     "cargo test  --test add",
+		"node --test new.js old.js":            "node --test old.js",
 		"pytest test":                          "",
 		"pytest test_mul.py::test_a | tee log": "",
 		"python test_mul.py > out; grep a out": "",

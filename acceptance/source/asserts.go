@@ -109,7 +109,7 @@ func (a assertions) at(i int) bool {
 		return asserts
 	}
 	// Libraries and helpers in other files are known by their names.
-	if namedToAssert().MatchString(name) && !a.tested[name] && (isCall || t.is(i+1, "!") || among(name, "assert should") && t.is(i+1, ".")) {
+	if namedToAssert().MatchString(name) && (!a.tested[name] || among(name, "assert expect")) && (isCall || t.is(i+1, "!") || among(name, "assert should") && t.is(i+1, ".")) {
 		return name == "should" || a.onVariable(i)
 	}
 	switch a.lang {
@@ -144,6 +144,10 @@ func (a assertions) onVariable(i int) bool {
 		if !inBrackets && (t.is(j, "; }") || t[j].line != t[j-1].last && !t.is(j, ".") && !t.is(j-1, `\ .`)) {
 			return t.is(j-1, ")") && t.is(j-2, "(") && t[j-1].partner == i+1 // such as mock.assert_called()
 		}
+		if end := a.endOfProbe(j); end > 0 {
+			j = end
+			continue
+		}
 		isContext := t.is(j, "t") && t.is(j-1, "(") && t.is(j+1, ", )") && a.lang == golang
 		if t[j].kind == word && !t.is(j-1, ".") && !isContext && !t.is(j, "true false True False None nil null undefined not is") ||
 			t[j].kind == text && strings.Contains(t[j].value, "{") {
@@ -151,4 +155,37 @@ func (a assertions) onVariable(i int) bool {
 		}
 	}
 	return t.is(i+1, "(") && t.is(i+2, ")")
+}
+
+// endOfProbe returns the last token of an expression from i on that only asks whether one
+// of the program's functions exists, as `callable(f)` and `typeof m.f` do. It is 0 if there is none.
+func (a assertions) endOfProbe(i int) int {
+	t, last := a.tokens, i
+	if t.is(i, "callable hasattr") && t.is(i+1, "(") && a.tested[t.at(t.end(i+1)-1).value] {
+		return t.end(i + 1)
+	} else if t.is(i, "typeof") {
+		last++
+	}
+	for t.is(last+1, ".") {
+		last += 2
+	}
+	if t.at(last).kind != word || !a.tested[t[last].value] || t.is(last+1, "( [") {
+		return 0
+	}
+	if t.is(i, "typeof") || t.is(i-2, "assertIsNotNone") || t.is(last+1, "is") && t.is(last+3, "None") || t.is(last+3, "toBeDefined") {
+		return last
+	}
+	return 0
+}
+
+// Probes reports whether a test asks if one of the program's functions exists.
+func Probes(file File, name string, line int, tested Names) bool {
+	t := scan(file)
+	test, ok := pick(declared(file, t), file.language(), name, line)
+	for i := test.from; ok && i <= test.to; i++ {
+		if (assertions{tokens: t, tested: tested}).endOfProbe(i) > 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -15,3 +15,11 @@ func TestSplitInlineTests(t *testing.T) {
 		t.Errorf("the tests are %q", tests.Text)
 	}
 }
+
+func TestWhichModulesAreForTestsAlone(t *testing.T) {
+	for condition, want := range map[string]bool{`all(feature = "std", test)`: true, "all(not(test), unix)": false, "any(test, unix)": false, "not(test)": false} {
+		if _, tests := SplitInlineTests(File{"lib.rs", "#[cfg(" + condition + ")]\nmod a {}\n"}); strings.Contains(tests.Text, "mod a") != want {
+			t.Errorf("under %s the tests are %q", condition, tests.Text)
+		}
+	}
+}

@@ -40,7 +40,7 @@ func TestFindTest(t *testing.T) {
 }
 
 func TestAsserts(t *testing.T) {
-	tested := Functions(File{"mail.py", "def verify_email(a): pass"})
+	tested := Functions(File{"mail.py", "def verify_email(a): pass\ndef mul(): pass\ndef expect(): pass"})
 	frames := map[string]string{
 		"a.go": "func TestA(t *testing.T) {\nBODY\n}\nfunc same(t *testing.T) { t.Fatal() }\nfunc prepare(t *testing.T) {}\n",
 		"a.py": "def test_a(self):\n    BODY\n\ndef same(a):\n    assert a\n",
@@ -56,10 +56,12 @@ func TestAsserts(t *testing.T) {
 			"assert f() == 1": true, "self.assertIn(1, f())": true, "with pytest.raises(E): f()": true, "same(f())": true, "m.assert_called()": true,
 			"import calc.support": false, "f(); assert True": false, "self.assertEqual(1, 1)": false, "print('assert x')": false,
 			"checkout(cart)": false, "verify_email(a)": false, "check_sum(a)": true, "assert t.total() == 7": true,
+			"assert mul is not None": false, "assert callable(calc.mul)": false, "assert hasattr(calc, 'mul')": false, "assert mul(1) is not None": true,
 		},
 		"a.js": {
 			"expect(f()).toBe(1)": true, "t.equal(f(), 1)": true, "f().should.equal(1)": true, "same(f())": true, "assert.ok(f())": true,
 			"require('../support'); t.end();": false, "f(); expect(true).toBe(true)": false, "f(); t.pass('fine'); t.ok(true);": false,
+			"expect(typeof calc.mul).toBe('function')": false, "expect(mul).toBeDefined()": false, "expect(mul).toThrow()": true, "expect(typeof mul(1)).toBe('number')": true,
 		},
 		"a.rs": {"assert_eq!(f(), 1);": true, "f().unwrap();": true, "f();": false, "f(); assert!(true);": false},
 	} {
@@ -117,7 +119,9 @@ func FuzzSource(f *testing.F) {
 			}
 			Asserts(file, test.Name, test.First, nil)
 		}
-		LinesAssert(file, allLines(text), nil)
+		LinesAssert(file, allLines(text), Functions(file))
+		Aliases(file, Declared(file))
+		Dangling([]string{"a.py", "a.js"}, func(yield func(File) bool) { yield(file) })
 		HardCoded(Change{Source: []Edit{{file, allLines(text)}}, Tests: func(yield func(File) bool) { yield(file) }})
 	})
 }

@@ -185,7 +185,7 @@ func TestADryRunShowsEveryAgentThatWouldBePaid(t *testing.T) {
 	if p := dry.Plan; p.Reviewer != "agy:claude-sonnet" || len(p.Escalate) != 1 || p.BestOf != 2 {
 		t.Errorf("it shows %+v", p)
 	}
-	for _, flags := range []string{"--best-of=9", "--best-of=-1", "--best-of=1 --agent=agy,agy", "--best-of=2 --no-worktree", "--reviewer=nobody"} {
+	for _, flags := range []string{"--best-of=9", "--best-of=-1", "--best-of=1 --agent=agy,agy", "--best-of=2 --no-worktree", "--reviewer=nobody", "--reviewer=", "--base="} {
 		if r := w.try(append([]string{"run", "Do it."}, strings.Fields(flags)...)...); r.code != job.ExitUsage {
 			t.Errorf("%s: exit %d, %s", flags, r.code, r.stdout)
 		}

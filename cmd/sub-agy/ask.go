@@ -47,11 +47,6 @@ func (c *call) opinion(kind job.Kind) (req supervisor.Request, err error) {
 	if req, err = c.request(kind, job.ReadOnly); err != nil {
 		return req, err
 	}
-	for _, flag := range []string{"job", "base", "resume"} { // a variable that was never set must not pick a default
-		if c.IsSet(flag) && c.String(flag) == "" {
-			return req, usage(c.Command, "--%s is empty", flag)
-		}
-	}
 	req.Foreground = !c.Bool("background")
 	text := strings.Join(c.Args().Slice(), " ")
 	switch {

@@ -106,6 +106,20 @@ func TestARepairInPlaceCannotLoseAnIgnoredFileUnseen(t *testing.T) {
 	w.prints(restore+"; cat notes.local", "mine")
 }
 
+func TestAnEditBetweenRoundsInPlaceIsTheUsersInAFileThatTheJobChangedToo(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).project(map[string]string{"list": "a\nb\nc\nd\ne\n"})
+	script := `git show HEAD:list > list; echo $TURN >> list`
+	id := w.start(scripted("checks: ['grep -q [12] list']", script), "--no-worktree")
+	judged(t, w.result(id), "pass")
+	w.sh("{ echo mine; cat list; } > next; mv next list")
+	w.must(nil, "feedback", id, "again")
+	r := w.result(id)
+	judged(t, r, "unverified lost_edits")
+	_, restore, _ := strings.Cut(r.Problems[0].Hint, ": ")
+	w.prints(restore+"; head -1 list", "mine")
+}
+
 func TestAQueuedJobIsNotFailedByASetupThatHasBeenMended(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

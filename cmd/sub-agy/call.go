@@ -41,6 +41,8 @@ func action(h handler, isText func(*cli.Command) bool) cli.ActionFunc {
 		var err error
 		if cmd.ArgsUsage == "" && cmd.Args().Present() {
 			err = usage(cmd, "%s takes no argument, but got %q", cmd.Name, cmd.Args().First())
+		} else if flag := c.emptyFlag(); flag != "" {
+			err = usage(cmd, "--%s is empty", flag)
 		} else if c.jobs, err = supervisor.Open(); err == nil {
 			err = h(ctx, c)
 			c.jobs.Close()
@@ -51,6 +53,17 @@ func action(h handler, isText func(*cli.Command) bool) cli.ActionFunc {
 		c.view.Error(err)
 		return exitStatus(job.ExitCode(err))
 	}
+}
+
+// emptyFlag names a flag that was given no value, as by a shell variable that was never
+// set, where the default would move the user's branch or judge something else. It may be "".
+func (c *call) emptyFlag() string {
+	for _, flag := range []string{"base", "branch", "job", "onto", "resume", "reviewer"} {
+		if c.IsSet(flag) && c.Value(flag) == "" {
+			return flag
+		}
+	}
+	return ""
 }
 
 func (c *call) dir() string { return cmp.Or(c.String("cwd"), ".") }

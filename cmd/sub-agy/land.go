@@ -21,9 +21,6 @@ func landCommand() *cli.Command {
 		},
 		ShellComplete: completeJobs,
 		Action: act(func(ctx context.Context, c *call) error {
-			if c.IsSet("branch") && c.String("branch") == "" { // a variable that was never set must not move the user's branch
-				return usage(c.Command, "--branch is empty")
-			}
 			ctx, stop := untilInterrupted(ctx)
 			defer stop()
 			p, err := c.project(ctx)

@@ -34,8 +34,8 @@ func verify(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	if c.NArg() > 1 || c.NArg() == 1 && c.Args().First() == "" || c.IsSet("base") && c.String("base") == "" {
-		return usage(c.Command, "verify takes one branch or job, and --base one commit")
+	if c.NArg() > 1 || c.NArg() == 1 && c.Args().First() == "" {
+		return usage(c.Command, "verify takes one branch or job")
 	}
 	req.Foreground, req.Thread = true, ""
 	waiting, stop := untilInterrupted(ctx)

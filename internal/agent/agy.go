@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"subagy/internal/config"
 	"subagy/internal/job"
 )
 
@@ -54,11 +55,10 @@ func (agy) Quota(model string) string {
 }
 
 func (agy) Validate(model, effort string) error {
-	efforts := []string{"low", "medium", "high", "xhigh", "max"}
-	if err := agyProgram.validate(model, effort, efforts...); err != nil {
+	if err := agyProgram.validate(model, effort, config.Efforts...); err != nil {
 		return err
 	}
-	for _, suffix := range efforts {
+	for _, suffix := range config.Efforts {
 		if base, ok := strings.CutSuffix(model, "-"+suffix); ok && effort != "" && effort != suffix {
 			return job.Errorf(job.ExitUsage, "model %s already sets the effort, which conflicts with %s", model, effort).
 				Hintf("Leave the effort out, or use the model %s.", base)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"subagy/internal/config"
 	"subagy/internal/job"
 )
 
@@ -53,7 +54,7 @@ func (claude) Needs() Needs {
 func (claude) Quota(string) string { return "claude" }
 
 func (claude) Validate(model, effort string) error {
-	return claudeProgram.validate(model, effort, "low", "medium", "high", "xhigh", "max")
+	return claudeProgram.validate(model, effort, config.Efforts...)
 }
 
 func (c claude) Begin(req Request) (Launch, Stream, error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"subagy/internal/config"
 	"subagy/internal/job"
 )
 
@@ -55,7 +56,7 @@ func codexProviderKey(home string) []string {
 func (codex) Quota(string) string { return "codex" }
 
 func (codex) Validate(model, effort string) error {
-	return codexProgram.validate(model, effort, "low", "medium", "high", "xhigh", "max")
+	return codexProgram.validate(model, effort, config.Efforts...)
 }
 
 func (c codex) Begin(req Request) (Launch, Stream, error) {

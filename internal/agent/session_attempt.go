@@ -74,7 +74,7 @@ func (s *Session) attempt(ctx context.Context, prompt string, schema []byte) (Ou
 
 	began := time.Now()
 	s.Clock.Launch(began)
-	s.Logs.Stderr(fmt.Appendf(nil, "--- %s, %s %d: %q", filepath.Base(req.Files), s.Name, s.Attempts, append([]string{s.Agent.Path}, launch.Args...)))
+	s.Logs.Stderr(hidden.Redact(fmt.Appendf(nil, "--- %s, %s %d: %q", filepath.Base(req.Files), s.Name, s.Attempts, append([]string{s.Agent.Path}, launch.Args...))))
 	process, err := proc.Start(ctx, proc.Command{
 		Path: s.Agent.Path, Args: launch.Args, Dir: req.Dir, Env: env, Sandbox: rules,
 		Stdin: stdin, Stdout: lines, Stderr: stderr,

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ type value struct {
 
 // readSettings returns a file's keys in order, and none if it does not exist.
 func readSettings(path string) ([]setting, error) {
-	text, err := readText(path)
+	text, err := textfile.ReadFile(path, maxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -68,15 +67,6 @@ func readSettings(path string) ([]setting, error) {
 		settings = append(settings, header)
 	}
 	return settings, parser.Error()
-}
-
-func readText(path string) (string, error) {
-	r, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer r.Close()
-	return textfile.Read(r, maxFileSize)
 }
 
 func (f *file) syntaxError(err error) error {

@@ -185,14 +185,9 @@ func (f *Dependencies) sum() (string, error) {
 }
 
 func readIncludes(root string) (gitignore.Matcher, error) {
-	file, err := os.Open(filepath.Join(root, IncludeFile))
+	text, err := textfile.ReadFile(filepath.Join(root, IncludeFile), 1<<20)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	}
-	var text string
-	if err == nil {
-		defer file.Close()
-		text, err = textfile.Read(file, 1<<20)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", IncludeFile, err)

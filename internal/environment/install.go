@@ -54,37 +54,52 @@ func (t *Tree) Installs(ctx context.Context, from, to string) ([]Command, error)
 type install struct {
 	Command
 	manager string
+	needs   string // the requirements file, or the project's folder, that pip must be given
 	first   string // a line that clears the way for it, or for a setup that stands in for it
 }
 
-// doneBy reports whether a line of setup makes the same install: it calls that
-// package manager for all that the project declares, and not for a package that it names.
+// doneBy reports whether a line of setup makes the same install: it calls that package
+// manager in the same folder, for all that the project declares and not for a package that it names.
 func (i install) doneBy(line string) bool {
-	if i.Dir != "." && !strings.Contains(line, i.Dir) {
-		return false
+	dir := "."
+	for step := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune("\n;&|()", r) }) {
+		words := strings.Fields(strings.NewReplacer(`"`, "", "'", "", "=", " ").Replace(step))
+		if len(words) == 2 && words[0] == "cd" {
+			dir = path.Join(dir, words[1])
+		} else if i.doneByStep(dir, words) {
+			return true
+		}
 	}
-	return slices.ContainsFunc(strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune("\n;&|()", r) }), func(step string) bool {
-		words := strings.Fields(step)
-		at := slices.IndexFunc(words, func(word string) bool { return strings.TrimRight(path.Base(word), "3") == i.manager })
-		if at < 0 || slices.Contains(words, "-g") || slices.Contains(words, "--global") {
-			return false
-		}
-		verb := slices.IndexFunc(words[at:], func(word string) bool { return slices.Contains(installVerbs, word) })
-		if verb < 0 { // Yarn needs none
-			return at == 0 && i.manager == "yarn" && (len(words) == 1 || strings.HasPrefix(words[1], "-") && words[1] != "--version")
-		}
-		// Pip installs nothing unless it is given a manifest or a folder.
-		rest := words[at+verb+1:]
-		if i.manager == "pip" {
-			return slices.ContainsFunc(rest, func(word string) bool {
-				return detect.IsManifest(word) || strings.HasPrefix(strings.Trim(word, `"'`), ".")
-			})
-		}
-		return len(rest) == 0 || strings.ContainsAny(rest[0][:1], "->2")
-	})
+	return false
 }
 
-var installVerbs = []string{"install", "i", "ci", "sync", "create", "update"}
+func (i install) doneByStep(dir string, words []string) bool {
+	if at := slices.IndexFunc(words, among("--prefix --cwd --dir --directory --project -C")); at >= 0 && at+1 < len(words) && i.manager != "conda" {
+		dir, words = path.Join(dir, words[at+1]), slices.Concat(words[:at], words[at+2:])
+	}
+	at := slices.IndexFunc(words, func(word string) bool { return strings.TrimRight(path.Base(word), "3") == i.manager })
+	if at < 0 || slices.ContainsFunc(words, among("-g --global")) || dir != i.Dir && i.manager != "pip" {
+		return false
+	}
+	verb := slices.IndexFunc(words[at:], among("install i ci sync create update"))
+	if verb < 0 { // Yarn needs none
+		return at == 0 && i.manager == "yarn" && (len(words) == 1 || strings.HasPrefix(words[1], "-") && words[1] != "--version")
+	}
+	rest := words[at+verb+1:]
+	if i.manager == "pip" { // it installs only what it is given
+		return slices.ContainsFunc(rest, func(word string) bool {
+			name, _, _ := strings.Cut(word, "[")
+			return path.Join(dir, name) == i.needs
+		})
+	}
+	rest = slices.DeleteFunc(slices.Clone(rest), among("--no-save --save --save-dev -D -S -E --no-package-lock"))
+	return len(rest) == 0 || strings.ContainsAny(rest[0][:1], "->2")
+}
+
+// among returns a test for the words of a list that spaces separate.
+func among(list string) func(string) bool {
+	return func(word string) bool { return slices.Contains(strings.Fields(list), word) }
+}
 
 // text returns a file's content, or "" if there is none.
 func text(ctx context.Context, repo worktree.Repo, entry worktree.Entry) (content string) {

@@ -27,7 +27,7 @@ func (t *Tree) nodeInstalls(changed []string, dependencies *Dependencies) (insta
 	files := os.DirFS(t.Files.Dir)
 	add := func(dir, first string) {
 		if root, manager := detect.NodeRoot(files, dir); manager != "" {
-			installs = append(installs, install{Command{nodeInstall[manager], root}, manager.Program(), first})
+			installs = append(installs, install{Command: Command{nodeInstall[manager], root}, manager: manager.Program(), first: first})
 		}
 	}
 	// Plug'n'Play's map holds paths that are right only where it was made.

@@ -42,7 +42,7 @@ func (t *Tree) pythonInstalls(ctx context.Context, changes []worktree.Change, de
 		case venv == "":
 		case detect.IsRequirements(change.Path):
 			if top, _, _ := strings.Cut(dir, "/"); lock == "" && top != "doc" && top != "docs" {
-				installs = append(installs, install{Command: Command{pip + " --requirement " + detect.Quote("./"+change.Path), "."}, manager: "pip"})
+				installs = append(installs, install{Command: Command{pip + " --requirement " + detect.Quote("./"+change.Path), "."}, manager: "pip", needs: change.Path})
 			}
 		case name == "pyproject.toml" && len(added) == 0 && lock != "poetry.lock":
 		case lock == "uv.lock":
@@ -53,7 +53,7 @@ func (t *Tree) pythonInstalls(ctx context.Context, changes []worktree.Change, de
 			for i := range added {
 				added[i] = detect.Quote(added[i])
 			}
-			installs = append(installs, install{Command: Command{pip + " -- " + strings.Join(added, " "), "."}, manager: "pip"})
+			installs = append(installs, install{Command: Command{pip + " -- " + strings.Join(added, " "), "."}, manager: "pip", needs: dir})
 		}
 	}
 	return installs
@@ -103,5 +103,5 @@ func (t *Tree) condaInstalls(file string, dependencies *Dependencies) []install 
 		}
 	}
 	line := detect.Quote(cmp.Or(program, "conda")) + " env create --quiet --yes --prefix " + detect.Quote(prefix) + " --file " + detect.Quote("./"+file)
-	return []install{{Command{line, "."}, "conda", first}}
+	return []install{{Command: Command{line, "."}, manager: "conda", first: first}}
 }

@@ -3,7 +3,6 @@ package environment
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -97,17 +96,8 @@ func (p *Project) fileSecrets() (found []secret.Secret) {
 	return found
 }
 
-// readSettings returns the text of a small regular file, or "".
+// readSettings returns the text of a small file, or "".
 func readSettings(path string) string {
-	const most = 256 << 10
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > most {
-		return ""
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	text, _ := textfile.Read(file, most)
+	text, _ := textfile.ReadFile(path, 256<<10)
 	return text
 }

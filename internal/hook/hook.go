@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"subagy/internal/job"
 	"subagy/internal/proc"
@@ -35,11 +36,13 @@ func StopReason(ctx context.Context, s *supervisor.Service, in Input) (string, e
 	if err != nil {
 		return "", err
 	}
-	if len(jobs) > 0 {
-		return "sub-agy has finished jobs that you have not harvested: " + list(jobs) +
-			". `sub-agy pending` lists them. Read each with `sub-agy result ID`, review it as the subagy harvest instructions say, and tell the user. Do not merge.", nil
+	// A host stops at its second try, so the gate cannot wait for that one.
+	reason, err := gate(ctx, s, in)
+	if len(jobs) == 0 {
+		return reason, err
 	}
-	return gate(ctx, s, in)
+	return strings.TrimSpace("sub-agy has finished jobs that you have not harvested: " + list(jobs) +
+		". `sub-agy pending` lists them. Read each with `sub-agy result ID`, review it as the subagy harvest instructions say, and tell the user. Do not merge. " + reason), nil
 }
 
 // StartNotice tells a new session of the jobs that others left in its project, or is "".

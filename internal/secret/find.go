@@ -2,26 +2,25 @@ package secret
 
 import (
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"subagy/internal/lazy"
 )
 
-func lazily(pattern string) func() *regexp.Regexp {
-	return lazy.Regexp(pattern)
-}
-
 var (
 	// inURL finds a URL's password, a token that stands alone before its host, or conda's token in its path.
-	inURL = lazily(`://(?:[^/@:\s"']*:([^/\s"']*)|([^/@:\s"']{20,}))@|://[^/\s]+/t/([\w-]{8,})/`)
+	inURL = lazy.Regexp(`://(?:[^/@:\s"']*:([^/\s"']*|[^/\s"'@]*[^\d/\s"'@][^/\s"'@]*/[^\s"'@]*[^/\s"'@])|([^/@:\s"']{20,}))@|://[^/\s]+/t/([\w-]{8,})/`)
+	// parameter finds a setting in a URL's query, or in a connection string.
+	parameter = lazy.Regexp(`(?:^|[?&; ])([A-Za-z][\w.-]*)=([^&;#\s"']{8,})`)
+	// block finds a value that goes on below its name: YAML's blocks, and TOML's long strings.
+	block = lazy.Regexp(`^(?:[|>][+-]?[ \t\r]*\n|(?s:"""(.*?)"""|'''(.*?)'''))`)
 	// assignment finds a name, and the sign after it, in the formats of tools' settings.
-	assignment = lazily(`<([\w.-]+)>|([\w.-]+)(?:["']?[ \t]*[=:][ \t]*|["']?[ \t]+["'])`)
+	assignment = lazy.Regexp(`<([\w.-]+)>|([\w.-]+)(?:["']?[ \t]*[=:][ \t]*|["']?[ \t]+["'])`)
 	// notSecret matches a switch, a version, or the path of a file.
-	notSecret = lazily(`^((?i:true|false|yes|no|on|off|null|none|latest)|\d{1,3}(\.\d+)*|(~|\.\.?|/[a-z]+|/Users|/Library)/[\w./@ -]+)?$`)
+	notSecret = lazy.Regexp(`^((?i:true|false|yes|no|on|off|null|none|latest)|\d{1,3}(\.\d+)*|(~|\.\.?|/[a-z]+|/Users|/Library)/[\w./@ -]+)?$`)
 	// variable finds an entry of a .env file, whose value may be quoted and then span lines.
-	variable = lazily(`(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|\x60([^\x60]*)\x60|(.*))`)
+	variable = lazy.Regexp(`(?m)^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|\x60([^\x60]*)\x60|(.*))`)
 )
 
 // InURLs returns the passwords of the URLs in text, under the given name.
@@ -65,7 +64,17 @@ func InVariables(entries []string) (found []Secret) {
 				}
 			}
 		}
-		found = append(found, InURLs(name, value)...)
+		found = slices.Concat(found, InURLs(name, value), inParameters(name, value))
+	}
+	return found
+}
+
+// inParameters returns the secrets in a value such as host/db?password=X or Server=a;Password=X.
+func inParameters(name, value string) (found []Secret) {
+	for _, match := range parameter().FindAllStringSubmatch(value, -1) {
+		if Named(match[1]) && !notSecret().MatchString(match[2]) && !strings.HasPrefix(match[2], "$") {
+			found = append(found, Secret{name, match[2]})
+		}
 	}
 	return found
 }
@@ -111,11 +120,17 @@ func Scrub(text string) (clean string, found []Secret) {
 		if !Named(name) && (!inXML || name != "value") { // Maven's HTTP headers are values
 			continue
 		}
-		value, length := valueAt(rest, inXML)
+		value, length := valueAt(rest, inXML, indentOf(text, len(text)-len(rest)))
 		if notSecret().MatchString(value) {
 			continue
 		}
-		found, rest = append(found, Secret{name, value}), rest[length:]
+		for line := range strings.Lines(value) { // output is handled by the line
+			found = append(found, Secret{name, strings.TrimSpace(line)})
+		}
+		if !inXML && strings.ContainsAny(rest[:1], "\r\n") { // YAML needs a space after the colon
+			out.WriteString(" ")
+		}
+		rest = rest[length:]
 		if !inXML {
 			out.WriteString(`""`)
 		}
@@ -124,15 +139,30 @@ func Scrub(text string) (clean string, found []Secret) {
 	return clean, append(found, passwords...)
 }
 
+// indentOf returns the indentation of the line that holds an offset.
+func indentOf(text string, offset int) int {
+	line := text[strings.LastIndexByte(text[:offset], '\n')+1:]
+	return len(line) - len(strings.TrimLeft(line, " \t"))
+}
+
 // valueAt returns the value that text starts with, and its length with any quotes.
-func valueAt(text string, inXML bool) (value string, length int) {
+// indent is that of the line on which its name stands.
+func valueAt(text string, inXML bool, indent int) (value string, length int) {
 	if inXML {
 		value, _, _ = strings.Cut(text, "<")
 		return strings.TrimSpace(value), len(value)
 	}
+	if match := block().FindStringSubmatch(text); match != nil && !strings.HasSuffix(match[0], "\n") {
+		return strings.TrimSpace(match[1] + match[2]), len(match[0])
+	} else if match != nil {
+		return below(text, indent, true)
+	}
 	line, _, _ := strings.Cut(text, "\n")
-	if line = strings.TrimRight(line, " \t\r"); line == "" || line == "{" || line == "[" {
+	switch line = strings.TrimRight(line, " \t\r"); line {
+	case "{", "[":
 		return "", 0
+	case "", `\`:
+		return below(text, indent, line != "")
 	}
 	if quote := line[0]; quote == '"' || quote == '\'' {
 		for i := 1; i < len(line); i++ {
@@ -144,4 +174,19 @@ func valueAt(text string, inXML bool) (value string, length int) {
 		}
 	}
 	return line, len(line)
+}
+
+// below returns the value on the lines after text's first, which are indented further than
+// its name. Unless it is known to be a value, it must be single words, and no nested settings.
+func below(text string, indent int, known bool) (value string, length int) {
+	end := strings.IndexByte(text, '\n') + 1
+	for start := end; end > 0 && end < len(text) && indentOf(text, end) > indent; {
+		line, _, _ := strings.Cut(text[end:], "\n")
+		if word := strings.TrimSpace(line); !known && (strings.ContainsAny(word, " \t") || strings.HasSuffix(word, ":")) {
+			return "", 0
+		}
+		length = end + len(strings.TrimRight(line, "\r"))
+		value, end = strings.TrimSpace(text[start:length]), end+len(line)+1
+	}
+	return value, length
 }

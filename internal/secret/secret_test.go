@@ -76,14 +76,19 @@ func values(secrets []Secret) (all []string) {
 
 func TestEnvFiles(t *testing.T) {
 	for text, want := range map[string][]string{
-		"\uFEFFA_KEY=dummy-one\r\nPORT=12345678\r\n":             {"dummy-one"},
-		"export A_KEY = 'dummy # one' # why":                     {"dummy # one"},
-		"A_KEY=dummy-one # why\nB_KEY=dummy-two#three":           {"dummy-one", "dummy-two#three", "dummy-two"},
-		"not an entry\nA_KEY: dummy-one\n# B_KEY=dummy-two":      {"dummy-one"},
-		"DATABASE_URL=postgres://me:dummy-one@localhost/db":      {"dummy-one"},
-		"A_KEY=${OTHER_KEY}\nB_KEY=$(cat file)\nC_KEY=\nD_KEY=x": nil,
-		"A_KEY=\"-----BEGIN\ndummy-one\"":                        {"-----BEGIN\ndummy-one", "dummy-one"},
-		`A_KEY="dummy\"one"`:                                     {`dummy\"one`, `dummy"one`},
+		"\uFEFFA_KEY=dummy-one\r\nPORT=12345678\r\n":                          {"dummy-one"},
+		"export A_KEY = 'dummy # one' # why":                                  {"dummy # one"},
+		"A_KEY=dummy-one # why\nB_KEY=dummy-two#three":                        {"dummy-one", "dummy-two#three", "dummy-two"},
+		"not an entry\nA_KEY: dummy-one\n# B_KEY=dummy-two":                   {"dummy-one"},
+		"DATABASE_URL=postgres://me:dummy-one@localhost/db":                   {"dummy-one"},
+		"DATABASE_URL=postgres://me:dummy/one@localhost/db":                   {"dummy/one"},
+		"REGISTRY=http://localhost:4873/npm/@scope/a@1":                       nil,
+		"DB=jdbc:mysql://localhost/db?user=somebody&password=dummy-one&ssl=1": {"dummy-one"},
+		`DB="Server=localhost;Password=dummy-one;Pooling=true"`:               {"dummy-one"},
+		`DB="host=localhost password=dummy-one"`:                              {"dummy-one"},
+		"A_KEY=${OTHER_KEY}\nB_KEY=$(cat file)\nC_KEY=\nD_KEY=x":              nil,
+		"A_KEY=\"-----BEGIN\ndummy-one\"":                                     {"-----BEGIN\ndummy-one", "dummy-one"},
+		`A_KEY="dummy\"one"`:                                                  {`dummy\"one`, `dummy"one`},
 	} {
 		if got := values(InEnvFile(text)); !slices.Equal(got, want) {
 			t.Errorf("%q has %q", text, got)
@@ -102,6 +107,10 @@ var scrubbed = map[string]string{
 	"channels:\n  - https://localhost/t/%s/private":                     "channels:\n  - https://localhost/private",
 	"<server><id>a</id><password>%s</password></server>":                "<server><id>a</id><password></password></server>",
 	"signing.password=%s\r\norg.gradle.daemon=false":                    "signing.password=\"\"\r\norg.gradle.daemon=false",
+	"a:\n  npmAuthToken: >-\n    %s\n  b: 1\n":                          "a:\n  npmAuthToken: \"\"\n  b: 1\n",
+	"auth:\r\n  password:\r\n    %s\r\nb: 1":                            "auth:\r\n  password: \"\"\r\nb: 1",
+	"password=\\\n  %s\nb=1":                                            "password=\"\"\nb=1",
+	"token = \"\"\"\n%s\"\"\"\nb = 1":                                   "token = \"\"\nb = 1",
 	"# _authToken=%s\ncredential-provider = \"cargo:token\"":            "# _authToken=\"\"\ncredential-provider = \"cargo:token\"",
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"unicode/utf8"
 
@@ -39,6 +40,19 @@ func Read(r io.Reader, limit int) (string, error) {
 		}
 	}
 	return strings.TrimLeft(text, "\ufeff"), nil
+}
+
+// ReadFile is Read for a path. It refuses a named pipe, which could keep us waiting for ever.
+func ReadFile(path string, limit int) (string, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode()&os.ModeNamedPipe != 0 {
+		return "", errors.New("it is a named pipe")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return Read(file, limit)
 }
 
 // Read wraps these when the fault is in what it read.

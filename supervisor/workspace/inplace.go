@@ -40,16 +40,10 @@ func (p *inPlace) Prepare(ctx context.Context, _ string) error {
 
 	head, base := saved.Commit, saved.Commit
 	if work.Base != "" {
-		theirs, err := tree.Changes(ctx, work.Head, head)
-		if err != nil || len(theirs) == 0 {
-			return err
+		if head == work.Head {
+			return nil
 		}
-		ours, err := tree.Changes(ctx, work.Base, work.Head)
-		if err != nil {
-			return err
-		}
-		own := worktree.NewPathSet(worktree.Paths(ours))
-		if base, err = tree.Apply(ctx, work.Base, slices.DeleteFunc(theirs, func(c worktree.Change) bool { return own[c.Path] })); err != nil {
+		if base, err = p.baseWithEdits(ctx, head); err != nil {
 			return err
 		}
 		if head, err = tree.NewCommit(ctx, head+"^{tree}", "Keep the new base", head, base); err != nil {
@@ -60,6 +54,25 @@ func (p *inPlace) Prepare(ctx context.Context, _ string) error {
 		return err
 	}
 	return p.Record.Update(func(w *job.Work) { w.Base, w.Head = base, head })
+}
+
+// baseWithEdits returns the job's base with the edits that lead from its last snapshot to
+// a later one. Those that cannot be parted from the job's own lines stay with the job.
+func (p *inPlace) baseWithEdits(ctx context.Context, later string) (string, error) {
+	work := p.Job.Work
+	undone, err := p.files.NewCommit(ctx, work.Base+"^{tree}", "Take the job's work out", work.Head)
+	if err != nil {
+		return "", err
+	}
+	merged, err := p.files.Merge(ctx, undone, later)
+	if err != nil {
+		return "", err
+	}
+	edits, err := p.files.Changes(ctx, work.Base, merged.Tree)
+	if err != nil {
+		return "", err
+	}
+	return p.files.Apply(ctx, work.Base, slices.DeleteFunc(edits, func(c worktree.Change) bool { return slices.Contains(merged.Conflicts, c.Path) }))
 }
 
 func (p *inPlace) Save(ctx context.Context, round *job.Round) (Saved, error) {

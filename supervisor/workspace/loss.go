@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/djherbis/times"
+
 	"subagy/internal/fsutil"
 	"subagy/internal/job"
 	"subagy/worktree"
@@ -28,7 +30,7 @@ const (
 func (p *inPlace) copyIgnored(ctx context.Context) error {
 	names, err := p.files.OwnIgnored(ctx, ignoredFileLimit, ignoredTotalLimit, ignoredCountLimit)
 	for _, name := range names {
-		if info, err := os.Lstat(filepath.Join(p.files.Dir, name)); err == nil && !p.intact[name] && info.ModTime().Before(p.savedAt) {
+		if when, err := times.Lstat(filepath.Join(p.files.Dir, name)); err == nil && !p.intact[name] && when.ChangeTime().Before(p.savedAt) {
 			continue // the agent made it
 		}
 		to := filepath.Join(p.folder.Ignored(), name)
