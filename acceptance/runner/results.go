@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 	"unique"
 
 	"subagy/internal/job"
@@ -82,7 +83,9 @@ func (r *results) message(text string) string {
 	} else if r.bytes > messageBudget {
 		limit = shortMessage
 	}
-	text = r.clip(strings.TrimSpace(job.Uncolored(text)), limit)
+	if text = r.clip(strings.TrimSpace(job.Uncolored(text)), limit+utf8.UTFMax); len(text) > limit {
+		text = strings.ToValidUTF8(text[:limit-3], "") + "..." // which also lets a secret that is cut there be found
+	}
 	r.bytes += len(text)
 	return text
 }
@@ -125,7 +128,10 @@ type excerpt struct {
 
 func (e *excerpt) add(line string) {
 	const half = longestMessage/2 - 10
-	line = line[:min(len(line), half-1)] + "\n"
+	if len(line) >= half {
+		line = line[:half-4] + "..."
+	}
+	line += "\n"
 	if e.tail == "" && len(e.head)+len(line) <= half {
 		e.head += line
 		return

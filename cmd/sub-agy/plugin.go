@@ -77,11 +77,7 @@ func managePlugins(ctx context.Context, c *call) error {
 			all = append(all, forHost(ctx, host))
 		}
 	}
-	if c.view.IsJSON() {
-		err = c.view.JSON(all)
-	} else {
-		_, err = fmt.Print(describePlugins(all))
-	}
+	err = c.view.Plugins(all)
 	if err == nil && slices.ContainsFunc(all, func(s plugins.Status) bool { return s.Error != "" }) {
 		return exitStatus(job.ExitFailure)
 	}
@@ -120,29 +116,4 @@ func (c *call) confirmRule(explanation string) bool {
 	fmt.Fprintf(os.Stderr, "%s\n\nAdd the rule? [y/N] ", explanation)
 	answer, _ := bufio.NewReader(os.Stdin).ReadString('\n')
 	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
-}
-
-func describePlugins(all []plugins.Status) string {
-	var text strings.Builder
-	for _, s := range all {
-		state := "not installed"
-		switch {
-		case s.Error != "":
-			state = "failed: " + s.Error
-		case !s.Found:
-			state = "not on PATH"
-		case s.Current:
-			state = "installed"
-		case s.Installed:
-			state = "installed, but not this version; update it with: sub-agy plugin install " + s.Host
-		}
-		if s.AllowRule != nil && *s.AllowRule {
-			state += " (with the allow rule)"
-		}
-		fmt.Fprintf(&text, "%-7s %s\n", s.Host, view.Clean(state))
-		for _, note := range s.Notes {
-			fmt.Fprintf(&text, "        %s\n", view.Clean(note))
-		}
-	}
-	return text.String()
 }

@@ -105,7 +105,31 @@ func (s *Set) Redact(text []byte) []byte {
 			text = bytes.ReplaceAll(text, f.text, []byte("["+f.Name+"]"))
 		}
 	}
+	for _, dots := range []string{"...", "…"} {
+		if !s.Empty() && bytes.Contains(text, []byte(dots)) {
+			text = s.redactCut(text, []byte(dots))
+		}
+	}
 	return text
+}
+
+// redactCut takes out what is left of a secret on either side of the dots that
+// mark a cut, which we and test runners make in long text.
+func (s *Set) redactCut(text, dots []byte) []byte {
+	parts := bytes.Split(text, dots)
+	for _, f := range s.forms {
+		name := []byte("[" + f.Name + "]")
+		for i := 1; i < len(parts); i++ {
+			before, after := parts[i-1], parts[i]
+			if at := bytes.LastIndex(before, f.text[:shortest]); at >= 0 && bytes.HasPrefix(f.text, before[at:]) && s.in(f.text, f) {
+				parts[i-1] = slices.Concat(before[:at], name)
+			}
+			if at := bytes.Index(after, f.text[len(f.text)-shortest:]); at >= 0 && bytes.HasSuffix(f.text, after[:at+shortest]) && s.in(f.text, f) {
+				parts[i] = slices.Concat(name, after[at+shortest:])
+			}
+		}
+	}
+	return bytes.Join(parts, dots)
 }
 
 // RedactString is Redact for a string.

@@ -31,9 +31,10 @@ func TestSecretsAreTakenOutOfOutput(t *testing.T) {
 	})...)
 	const harmless = "/home/me/key.pem true 1234567 development some.body"
 	for text, want := range map[string]string{
-		"dummy-key dummy-key-longer /Dummy/base64+":                 "[A_KEY] [B_TOKEN] [D_KEY]",
-		`dummy"<quoted "dummy\"<quoted" "dummy\"\u003cquoted"`:      `[C_SECRET] "[C_SECRET]" "[C_SECRET]"`,
-		"me:dummy%40pass@ dummy@pass dummy-token-that-stands-alone": "me:[HTTPS_PROXY]@ [HTTPS_PROXY] [GOPROXY]",
+		"dummy-key dummy-key-longer /Dummy/base64+":                       "[A_KEY] [B_TOKEN] [D_KEY]",
+		`dummy"<quoted "dummy\"<quoted" "dummy\"\u003cquoted"`:            `[C_SECRET] "[C_SECRET]" "[C_SECRET]"`,
+		"me:dummy%40pass@ dummy@pass dummy-token-that-stands-alone":       "me:[HTTPS_PROXY]@ [HTTPS_PROXY] [GOPROXY]",
+		"'dummy-token-t...at-stands-alone' != dummy-token-tha…, dummy...": "'[GOPROXY]...[GOPROXY]' != [GOPROXY]…, dummy...",
 		harmless: harmless,
 	} {
 		if got := set.RedactString(text); got != want {
