@@ -4,6 +4,7 @@ import (
 	"context"
 	"path"
 	"slices"
+	"strings"
 
 	"subagy/acceptance/runner"
 	"subagy/acceptance/script"
@@ -151,7 +152,7 @@ func (p *prover) tryTests(ctx context.Context) error {
 	if err != nil || len(failed) == 0 {
 		return err
 	}
-	if p.proof.tests = filter(failed, func(test *runner.Test) bool { return p.cannotCompile(ctx, test) }); len(p.proof.tests) == len(failed) {
+	if p.proof.tests = filter(failed, func(test *runner.Test) bool { return p.lacksName(ctx, test) }); len(p.proof.tests) == len(failed) {
 		return nil
 	}
 	// Run in the same way, they must pass on the work. Otherwise they may have
@@ -162,11 +163,13 @@ func (p *prover) tryTests(ctx context.Context) error {
 	return err
 }
 
-// cannotCompile reports whether the old code lacks a name that a test needs in order to compile,
+// lacksName reports whether a test failed on the old code only for a name that the work adds,
 // where the check builds nothing before it calls the runner. No other test or step can be the cause.
-func (p *prover) cannotCompile(ctx context.Context, test *runner.Test) bool {
+func (p *prover) lacksName(ctx context.Context, test *runner.Test) bool {
 	got, ext := p.alone.of(test.Key), path.Ext(test.File)
-	if got.Status != runner.LoadError || !got.MissingName || ext != ".go" && ext != ".rs" {
+	byCompiler := got.Status == runner.LoadError && (ext == ".go" || ext == ".rs")
+	cause, _, _ := strings.Cut(got.Message, "\n") // the rest may quote the test
+	if !got.MissingName || !byCompiler && !slices.ContainsFunc(namePattern().FindAllString(cause, -1), func(word string) bool { return p.diff.missing()[word] }) {
 		return false
 	}
 	last := slices.IndexFunc(p.head, func(run checkRun) bool { return resultsOf(run).at(test.Key) != nil })

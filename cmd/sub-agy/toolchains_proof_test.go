@@ -214,6 +214,25 @@ func TestWhatStopsOnlyForItsNeighboursIsNoProofInGo(t *testing.T) {
 	})
 }
 
+func TestWhatANewNameProvesInPython(t *testing.T) {
+	t.Parallel()
+	test := func(head, body string) string {
+		return "import unittest\n" + head + "\n\nclass Test(unittest.TestCase):\n    def test_it(self):\n        " + body + "\n"
+	}
+	const stub, whole = "printf 'def mul(a, b):\\n    result = None\\n' >> calc.py\n", "printf 'def mul(a, b):\\n    return a * b\\n' >> calc.py\n"
+	const unproven = "unverified unproven"
+	w := newWorld(t).project(map[string]string{
+		".gitignore": "__pycache__/\n", "calc.py": "seen = []\ndef add(a, b):\n    return a + b\n", "test_add.py": test("import calc", "calc.seen.append(1)"),
+	})
+	inWorld(t, w, "python3 -m unittest", map[string]worker{
+		"imported":       {script: whole + writes("test_mul.py", test("from calc import mul", "self.assertEqual(mul(2, 3), 6)"))},
+		"looked up":      {script: whole + writes("test_mul.py", test("import calc", "self.assertEqual(calc.mul(2, 3), 6)"))},
+		"only exists":    {script: stub + writes("test_mul.py", test("import calc", "self.assertTrue(hasattr(calc, 'mul'))")), want: unproven},
+		"only imported":  {script: stub + writes("test_mul.py", test("from calc import add, mul", "result = add(1, 1); self.assertEqual(result, 2)")), want: unproven},
+		"needs an order": {script: stub + writes("test_mul.py", test("import calc", "self.assertEqual(calc.seen, [1])")), want: unproven},
+	})
+}
+
 func TestAPassOnTheBaseIsNotHeldAgainstAJobOnceTheBaseFailsToo(t *testing.T) {
 	t.Parallel()
 	w := goWorld(t, map[string]string{"up_test.go": goTest("TestUp", "if _, err := os.Stat(os.Getenv(\"SHARED\") + \"/down\"); err == nil {\n\t\tt.Fatal()\n\t}", "os")})
