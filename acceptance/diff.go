@@ -19,12 +19,13 @@ type diff struct {
 	left, came map[string]bool
 
 	tested  func() source.Names // the functions in the changed program files
+	added   func() source.Names // see addedNames
 	missing func() source.Names // see missingNames
 }
 
 func newDiff(files []*file) *diff {
 	d := &diff{files: files, byPath: map[string]*file{}, left: map[string]bool{}, came: map[string]bool{}}
-	d.tested, d.missing = sync.OnceValue(d.programFunctions), sync.OnceValue(d.missingNames)
+	d.tested, d.added, d.missing = sync.OnceValue(d.programFunctions), sync.OnceValue(d.addedNames), sync.OnceValue(d.missingNames)
 	for _, f := range files {
 		if d.byPath[f.Path] = f; !isTest(f.Path) && !f.inlineTestsChanged() {
 			continue
@@ -84,10 +85,10 @@ func (d *diff) addsAssertion(test *runner.Test) bool {
 	return source.Asserts(f.now, test.Name, test.Line, d.tested())
 }
 
-// probes reports whether a test asks if a function exists, and so may fail for a missing name like any other.
+// probes reports whether a test asks if a new function exists, and so may fail for a missing name like any other.
 func (d *diff) probes(test *runner.Test) bool {
 	f := d.fileOf(test)
-	return f != nil && source.Probes(f.now, test.Name, test.Line, d.tested())
+	return f != nil && source.Probes(f.now, test.Name, test.Line, d.added())
 }
 
 var chancePattern = lazy.Regexp(`\b(rand|random|randint|UnixNano|[gG]etpid)\b`)

@@ -18,10 +18,8 @@ func (d *diff) programFunctions() source.Names {
 	return names
 }
 
-// missingNames returns the names that the work adds to the program and its tests
-// now use, with those that they import them as. The old code lacks them, and so
-// cannot load those tests. There are none where we cannot tell.
-func (d *diff) missingNames() source.Names {
+// addedNames returns the names and modules that the work adds to the program. There are none where we cannot tell.
+func (d *diff) addedNames() source.Names {
 	added := source.Names{}
 	for _, f := range filter(d.files, (*file).isProgram) {
 		old, now := f.split()
@@ -36,7 +34,13 @@ func (d *diff) missingNames() source.Names {
 			added[source.ModuleName(f.now)] = true
 		}
 	}
-	missing := source.Names{}
+	return added
+}
+
+// missingNames returns the added names that the work's tests use, with those that
+// they import them as. The old code lacks them, and so cannot load those tests.
+func (d *diff) missingNames() source.Names {
+	added, missing := d.added(), source.Names{}
 	for _, f := range d.testFiles() {
 		maps.Copy(missing, source.Aliases(f.now, added))
 		for name := range f.namesIn(f.addedToTests()) {

@@ -36,6 +36,9 @@ func TestWhichTestsNeedTheNewCode(t *testing.T) {
 		"beside a new module":      {edit("twice.js", "", "export default 2\n"), "a.test.js", "import { add } from './calc'\nimport {\n  f,\n} from './twice'\nit('test_a', () => { expect(add(1)).toBe(2) })\n", false},
 		"a new field":              {edit("a.go", "package a\ntype T struct {\n}\n", "package a\ntype T struct {\n\tMax int\n}\n"), "a_test.go", "package a\nfunc TestA(t *testing.T) {\n\tuse(T{Max: 1})\n}\n", true},
 		"Go's own words":           {edit("b.go", "", "package a\nfunc Stub() error {\n\tvar err error\n\treturn nil\n}\n"), "a_test.go", "package a\nfunc TestB(t *testing.T) {\n\tStub()\n}\nfunc TestA(t *testing.T) {\n\tif err := Old(); err != nil {\n\t\tt.Fatal(err)\n\t}\n}\n", false},
+		"in a string":              {python, "test_a.py", "from calc import mul\ndef test_a():\n    assert f'{mul(1, 2)}' == '2'\n", true},
+		"the program's import":     {edit("calc.py", add, "import json\n"+add+"def mul(): pass\n"), "test_a.py", "import json\nfrom calc import mul\ndef test_a():\n    assert json.loads('1')\n", false},
+		"a method":                 {edit("a.ts", "class A {\n}\n", "type Opts = 1\nclass A {\n  async load() {}\n}\n"), "a.test.ts", "import { A, Opts } from './a'\nit('test_a', () => { expect(new A().load()).toBe(1) })\n", true},
 		"no name is new":           {edit("calc.py", add, "def add(a):\n    return a\n"), "test_a.py", "def test_a():\n    assert add(1)\n", true},
 	} {
 		d := newDiff([]*file{c.program, edit(c.path, "", c.tests)})

@@ -56,7 +56,7 @@ var takeTargets = slices.Concat(nodeRunners, strings.Fields("make just task rake
 func dropWords(step environment.Command, gone, old []string) (rest string, namesGone, namesOld bool) {
 	first, wantsTarget := true, false
 	rest = wordPattern().ReplaceAllStringFunc(step.Line, func(word string) string {
-		name, _, _ := strings.Cut(strings.Trim(word, `"'`), "::")
+		name, _, _ := strings.Cut(strings.NewReplacer(`"`, "", "'", "").Replace(word), "::")
 		isPath := strings.ContainsAny(name, "./") || !first && !wantsTarget
 		first, wantsTarget = false, wantsTarget || slices.Contains(takeTargets, path.Base(name))
 		target, isCargos := strings.CutPrefix(strings.Replace(name, "=", " ", 1), "--test ")

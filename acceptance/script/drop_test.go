@@ -16,7 +16,7 @@ func TestDropPaths(t *testing.T) {
 		"python -m unittest test_add test_mul": "python -m unittest test_add ",
 		"cargo test --test mul":                "",
 		"cargo test --test=mul --test add":     "cargo test  --test add",
-		"node --test new.js old.js":            "node --test old.js",
+		"node --test 'new.js' old.js":          "node --test old.js",
 		"pytest test":                          "",
 		"pytest test_mul.py::test_a | tee log": "",
 		"python test_mul.py > out; grep a out": "",

@@ -65,13 +65,17 @@ func lineSet(lines []int) map[int]bool {
 // assertions finds the assertions in one file.
 type assertions struct {
 	tokens
-	lang    language
-	helpers map[string]bool // whether each function of the file's asserts
-	tested  Names
+	lang     language
+	helpers  map[string]bool // whether each function of the file's asserts
+	tested   Names
+	imported Names
 }
 
 func newAssertions(file File, t tokens, tested Names) assertions {
-	a := assertions{t, file.language(), map[string]bool{}, tested}
+	a := assertions{t, file.language(), map[string]bool{}, tested, Names{}}
+	for i, is := range inImports(t) {
+		a.imported[t[i].value] = a.imported[t[i].value] || is
+	}
 	all := slices.DeleteFunc(functions(a.lang, t), func(f function) bool { return f.isTest })
 	for _, f := range all {
 		a.helpers[f.name] = false
@@ -160,16 +164,17 @@ func (a assertions) onVariable(i int) bool {
 // endOfProbe returns the last token of an expression from i on that only asks whether one
 // of the program's functions exists, as `callable(f)` and `typeof m.f` do. It is 0 if there is none.
 func (a assertions) endOfProbe(i int) int {
-	t, last := a.tokens, i
+	t, root := a.tokens, i
 	if t.is(i, "callable hasattr") && t.is(i+1, "(") && a.tested[t.at(t.end(i+1)-1).value] {
 		return t.end(i + 1)
 	} else if t.is(i, "typeof") {
-		last++
+		root++
 	}
+	last := root
 	for t.is(last+1, ".") {
 		last += 2
 	}
-	if t.at(last).kind != word || !a.tested[t[last].value] || t.is(last+1, "( [") {
+	if t.at(last).kind != word || !a.tested[t[last].value] || t.is(last+1, "( [") || !a.imported[t[root].value] { // or else it is a value
 		return 0
 	}
 	if t.is(i, "typeof") || t.is(i-2, "assertIsNotNone") || t.is(last+1, "is") && t.is(last+3, "None") || t.is(last+3, "toBeDefined") {
@@ -178,12 +183,13 @@ func (a assertions) endOfProbe(i int) int {
 	return 0
 }
 
-// Probes reports whether a test asks if one of the program's functions exists.
+// Probes reports whether a test asks if one of the tested names exists.
 func Probes(file File, name string, line int, tested Names) bool {
 	t := scan(file)
 	test, ok := pick(declared(file, t), file.language(), name, line)
+	a := newAssertions(file, t, tested)
 	for i := test.from; ok && i <= test.to; i++ {
-		if (assertions{tokens: t, tested: tested}).endOfProbe(i) > 0 {
+		if a.endOfProbe(i) > 0 {
 			return true
 		}
 	}

@@ -3,6 +3,8 @@ package source
 import (
 	"path"
 	"strings"
+
+	"subagy/internal/lazy"
 )
 
 // Names is a set of identifiers.
@@ -15,10 +17,18 @@ func NamesIn(file File) (_ Names, ok bool) {
 	for _, token := range scan(file) {
 		if token.kind == word {
 			names[token.value] = true
+		} else if token.kind == text {
+			for _, match := range interpolated().FindAllStringSubmatch(token.value, -1) {
+				names[match[1]], names[match[2]] = true, true
+			}
 		}
 	}
+	delete(names, "")
 	return names, file.language() != unknown
 }
+
+// interpolated finds the name or member that a string has between braces.
+var interpolated = lazy.Regexp(`\{(\w+)(?:[\w.()]*\.(\w+))?`)
 
 // Functions returns the names of the functions and methods that a file declares.
 func Functions(file File) Names {
@@ -30,10 +40,13 @@ func Functions(file File) Names {
 }
 
 // Declared returns the names that a file offers to others: its functions, types, fields,
-// constants and, but for Go, what it imports. It leaves out locals, and what is merely used.
+// constants and what a Python package's `__init__` imports. It leaves out locals, and what is merely used.
 func Declared(file File) Names {
 	t, lang := scan(file), file.language()
-	names, local := Names{}, make([]bool, len(t))
+	names, local := Names{}, inImports(t)
+	if stem(file.Path) == "__init__" {
+		clear(local)
+	}
 	for _, f := range functions(lang, t) {
 		if !local[f.from] {
 			names[f.name] = true
@@ -53,8 +66,8 @@ func Declared(file File) Names {
 }
 
 const (
-	declaring = "class type const var let struct enum trait interface mod static pub import as"
-	keywords  = declaring + " package use from export default module exports async await def func fn function impl return if elif else for while " +
+	declaring = "class type const var let struct enum trait interface mod static pub import as async get set"
+	keywords  = declaring + " package use from export default module exports await def func fn function impl return if elif else for while " +
 		"switch case try catch except finally with throw raise new pass this self true false True False None nil null undefined _"
 )
 

@@ -43,8 +43,8 @@ func TestAsserts(t *testing.T) {
 	tested := Functions(File{"mail.py", "def verify_email(a): pass\ndef mul(): pass\ndef expect(): pass"})
 	frames := map[string]string{
 		"a.go": "func TestA(t *testing.T) {\nBODY\n}\nfunc same(t *testing.T) { t.Fatal() }\nfunc prepare(t *testing.T) {}\n",
-		"a.py": "def test_a(self):\n    BODY\n\ndef same(a):\n    assert a\n",
-		"a.js": "test('test_a', (t) => {\nBODY\n});\nconst same = (a) => {\nassert(a);\n};\n",
+		"a.py": "def test_a(self):\n    BODY\n\ndef same(a):\n    assert a\nimport calc\nfrom calc import (\nmul)",
+		"a.js": "test('test_a', (t) => {\nBODY\n});\nconst same = (a) => {\nassert(a);\n};\nconst calc = require('../calc');\nimport { mul } from '../calc';",
 		"a.rs": "#[test]\nfn test_a() {\nBODY\n}\n",
 	}
 	for file, bodies := range map[string]map[string]bool{
@@ -56,7 +56,7 @@ func TestAsserts(t *testing.T) {
 			"assert f() == 1": true, "self.assertIn(1, f())": true, "with pytest.raises(E): f()": true, "same(f())": true, "m.assert_called()": true,
 			"import calc.support": false, "f(); assert True": false, "self.assertEqual(1, 1)": false, "print('assert x')": false,
 			"checkout(cart)": false, "verify_email(a)": false, "check_sum(a)": true, "assert t.total() == 7": true,
-			"assert mul is not None": false, "assert callable(calc.mul)": false, "assert hasattr(calc, 'mul')": false, "assert mul(1) is not None": true,
+			"assert mul is not None": false, "assert callable(calc.mul)": false, "assert hasattr(calc, 'mul')": false, "assert mul(1) is not None": true, "assert order.mul is not None": true,
 		},
 		"a.js": {
 			"expect(f()).toBe(1)": true, "t.equal(f(), 1)": true, "f().should.equal(1)": true, "same(f())": true, "assert.ok(f())": true,

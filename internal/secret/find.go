@@ -10,11 +10,12 @@ import (
 
 var (
 	// inURL finds a URL's password, a token that stands alone before its host, or conda's token in its path.
-	inURL = lazy.Regexp(`://(?:[^/@:\s"']*:([^/\s"']*|[^/\s"'@]*[^\d/\s"'@][^/\s"'@]*/[^\s"'@]*[^/\s"'@])|([^/@:\s"']{20,}))@|://[^/\s]+/t/([\w-]{8,})/`)
+	inURL = lazy.Regexp(`://(?:[^/@:\s"']*:([^/\s"']*|[^/\s"'@:,]*[^\d/\s"'@:,][^/\s"'@:,]*/[^\s"'@:,]*[^/\s"'@])|([^/@:\s"']{20,}))@|://[^/\s]+/t/([\w-]{8,})/`)
 	// parameter finds a setting in a URL's query, or in a connection string.
 	parameter = lazy.Regexp(`(?:^|[?&; ])([A-Za-z][\w.-]*)=([^&;#\s"']{8,})`)
 	// block finds a value that goes on below its name: YAML's blocks, and TOML's long strings.
-	block = lazy.Regexp(`^(?:[|>][+-]?[ \t\r]*\n|(?s:"""(.*?)"""|'''(.*?)'''))`)
+	block   = lazy.Regexp(`^(?:[|>][+-]?[ \t\r]*\n|(?s:"""(.*?)"""|'''(.*?)'''))`)
+	oneWord = lazy.Regexp(`^\s*\w[\w+/.~=-]*\s*$`)
 	// assignment finds a name, and the sign after it, in the formats of tools' settings.
 	assignment = lazy.Regexp(`<([\w.-]+)>|([\w.-]+)(?:["']?[ \t]*[=:][ \t]*|["']?[ \t]+["'])`)
 	// notSecret matches a switch, a version, or the path of a file.
@@ -72,7 +73,7 @@ func InVariables(entries []string) (found []Secret) {
 // inParameters returns the secrets in a value such as host/db?password=X or Server=a;Password=X.
 func inParameters(name, value string) (found []Secret) {
 	for _, match := range parameter().FindAllStringSubmatch(value, -1) {
-		if Named(match[1]) && !notSecret().MatchString(match[2]) && !strings.HasPrefix(match[2], "$") {
+		if words := split(match[1]); Named(match[1]) && Named(words[len(words)-1]) && !notSecret().MatchString(match[2]) && !strings.HasPrefix(match[2], "$") {
 			found = append(found, Secret{name, match[2]})
 		}
 	}
@@ -120,12 +121,13 @@ func Scrub(text string) (clean string, found []Secret) {
 		if !Named(name) && (!inXML || name != "value") { // Maven's HTTP headers are values
 			continue
 		}
-		value, length := valueAt(rest, inXML, indentOf(text, len(text)-len(rest)))
+		value, length := valueAt(rest, inXML, lineBefore(text, len(text)-len(rest)))
 		if notSecret().MatchString(value) {
 			continue
 		}
-		for line := range strings.Lines(value) { // output is handled by the line
-			found = append(found, Secret{name, strings.TrimSpace(line)})
+		if found = append(found, Secret{name, value}); strings.Contains(value, "\n") { // output is handled by the line
+			_, inside := Scrub(value)
+			found = slices.Concat(found, inside, InKeyFile(name, value))
 		}
 		if !inXML && strings.ContainsAny(rest[:1], "\r\n") { // YAML needs a space after the colon
 			out.WriteString(" ")
@@ -139,15 +141,16 @@ func Scrub(text string) (clean string, found []Secret) {
 	return clean, append(found, passwords...)
 }
 
-// indentOf returns the indentation of the line that holds an offset.
-func indentOf(text string, offset int) int {
-	line := text[strings.LastIndexByte(text[:offset], '\n')+1:]
-	return len(line) - len(strings.TrimLeft(line, " \t"))
+// lineBefore returns the part of a line that comes before an offset.
+func lineBefore(text string, offset int) string {
+	return text[strings.LastIndexByte(text[:offset], '\n')+1 : offset]
 }
 
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+
 // valueAt returns the value that text starts with, and its length with any quotes.
-// indent is that of the line on which its name stands.
-func valueAt(text string, inXML bool, indent int) (value string, length int) {
+// lead is the line before it, which has its name.
+func valueAt(text string, inXML bool, lead string) (value string, length int) {
 	if inXML {
 		value, _, _ = strings.Cut(text, "<")
 		return strings.TrimSpace(value), len(value)
@@ -155,14 +158,14 @@ func valueAt(text string, inXML bool, indent int) (value string, length int) {
 	if match := block().FindStringSubmatch(text); match != nil && !strings.HasSuffix(match[0], "\n") {
 		return strings.TrimSpace(match[1] + match[2]), len(match[0])
 	} else if match != nil {
-		return below(text, indent, true)
+		return below(text, lead, true)
 	}
 	line, _, _ := strings.Cut(text, "\n")
 	switch line = strings.TrimRight(line, " \t\r"); line {
 	case "{", "[":
 		return "", 0
 	case "", `\`:
-		return below(text, indent, line != "")
+		return below(text, lead, line != "")
 	}
 	if quote := line[0]; quote == '"' || quote == '\'' {
 		for i := 1; i < len(line); i++ {
@@ -176,13 +179,13 @@ func valueAt(text string, inXML bool, indent int) (value string, length int) {
 	return line, len(line)
 }
 
-// below returns the value on the lines after text's first, which are indented further than
-// its name. Unless it is known to be a value, it must be single words, and no nested settings.
-func below(text string, indent int, known bool) (value string, length int) {
+// below returns the value on the lines after text's first, which are indented further than its name.
+// Unless it is known to be a value, it must be one word to a line, below a name that stands alone.
+func below(text, lead string, known bool) (value string, length int) {
 	end := strings.IndexByte(text, '\n') + 1
-	for start := end; end > 0 && end < len(text) && indentOf(text, end) > indent; {
+	for start := end; end > 0 && end < len(text) && indentOf(text[end:]) > indentOf(lead); {
 		line, _, _ := strings.Cut(text[end:], "\n")
-		if word := strings.TrimSpace(line); !known && (strings.ContainsAny(word, " \t") || strings.HasSuffix(word, ":")) {
+		if !known && (len(strings.Fields(lead)) > 1 || !oneWord().MatchString(line)) {
 			return "", 0
 		}
 		length = end + len(strings.TrimRight(line, "\r"))

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -118,10 +119,13 @@ func (s *Set) Redact(text []byte) []byte {
 func (s *Set) redactCut(text, dots []byte) []byte {
 	parts := bytes.Split(text, dots)
 	for _, f := range s.forms {
-		name := []byte("[" + f.Name + "]")
+		name, head := []byte("["+f.Name+"]"), shortest
+		if scheme := strings.Index(f.Value, "://"); scheme >= 0 { // which gives nothing away
+			head = min(len(f.text), scheme+len("://")+shortest)
+		}
 		for i := 1; i < len(parts); i++ {
 			before, after := parts[i-1], parts[i]
-			if at := bytes.LastIndex(before, f.text[:shortest]); at >= 0 && bytes.HasPrefix(f.text, before[at:]) && s.in(f.text, f) {
+			if at := bytes.LastIndex(before, f.text[:head]); at >= 0 && bytes.HasPrefix(f.text, before[at:]) && s.in(f.text, f) {
 				parts[i-1] = slices.Concat(before[:at], name)
 			}
 			if at := bytes.Index(after, f.text[len(f.text)-shortest:]); at >= 0 && bytes.HasSuffix(f.text, after[:at+shortest]) && s.in(f.text, f) {

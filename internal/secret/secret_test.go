@@ -27,9 +27,9 @@ func TestSecretsAreTakenOutOfOutput(t *testing.T) {
 	set := NewSet(nil, InVariables([]string{
 		"A_KEY=dummy-key", "B_TOKEN=dummy-key-longer", `C_SECRET=dummy"<quoted`, "D_KEY=/Dummy/base64+",
 		"HTTPS_PROXY=http://me:dummy%40pass@localhost", "GOPROXY=direct,https://dummy-token-that-stands-alone@localhost", "REMOTE=https://some.body@localhost",
-		"SSL_KEY=/home/me/key.pem", "USE_KEY=true", "SHORT_KEY=1234567", "RAILS_ENV=development",
+		"DB_DSN=postgres://localhost/dummy", "SSL_KEY=/home/me/key.pem", "USE_KEY=true", "SHORT_KEY=1234567", "RAILS_ENV=development",
 	})...)
-	const harmless = "/home/me/key.pem true 1234567 development some.body"
+	const harmless = "/home/me/key.pem true 1234567 development some.body postgres..."
 	for text, want := range map[string]string{
 		"dummy-key dummy-key-longer /Dummy/base64+":                       "[A_KEY] [B_TOKEN] [D_KEY]",
 		`dummy"<quoted "dummy\"<quoted" "dummy\"\u003cquoted"`:            `[C_SECRET] "[C_SECRET]" "[C_SECRET]"`,
@@ -77,19 +77,21 @@ func values(secrets []Secret) (all []string) {
 
 func TestEnvFiles(t *testing.T) {
 	for text, want := range map[string][]string{
-		"\uFEFFA_KEY=dummy-one\r\nPORT=12345678\r\n":                          {"dummy-one"},
-		"export A_KEY = 'dummy # one' # why":                                  {"dummy # one"},
-		"A_KEY=dummy-one # why\nB_KEY=dummy-two#three":                        {"dummy-one", "dummy-two#three", "dummy-two"},
-		"not an entry\nA_KEY: dummy-one\n# B_KEY=dummy-two":                   {"dummy-one"},
-		"DATABASE_URL=postgres://me:dummy-one@localhost/db":                   {"dummy-one"},
-		"DATABASE_URL=postgres://me:dummy/one@localhost/db":                   {"dummy/one"},
-		"REGISTRY=http://localhost:4873/npm/@scope/a@1":                       nil,
-		"DB=jdbc:mysql://localhost/db?user=somebody&password=dummy-one&ssl=1": {"dummy-one"},
-		`DB="Server=localhost;Password=dummy-one;Pooling=true"`:               {"dummy-one"},
-		`DB="host=localhost password=dummy-one"`:                              {"dummy-one"},
-		"A_KEY=${OTHER_KEY}\nB_KEY=$(cat file)\nC_KEY=\nD_KEY=x":              nil,
-		"A_KEY=\"-----BEGIN\ndummy-one\"":                                     {"-----BEGIN\ndummy-one", "dummy-one"},
-		`A_KEY="dummy\"one"`:                                                  {`dummy\"one`, `dummy"one`},
+		"\uFEFFA_KEY=dummy-one\r\nPORT=12345678\r\n":                                  {"dummy-one"},
+		"export A_KEY = 'dummy # one' # why":                                          {"dummy # one"},
+		"A_KEY=dummy-one # why\nB_KEY=dummy-two#three":                                {"dummy-one", "dummy-two#three", "dummy-two"},
+		"not an entry\nA_KEY: dummy-one\n# B_KEY=dummy-two":                           {"dummy-one"},
+		"DATABASE_URL=postgres://me:dummy-one@localhost/db":                           {"dummy-one"},
+		"DATABASE_URL=postgres://me:dummy/one@localhost/db":                           {"dummy/one"},
+		"REGISTRY=http://localhost:4873/npm/@scope/a@1":                               nil,
+		"DB=jdbc:mysql://localhost/db?user=somebody&password=dummy-one&ssl=1":         {"dummy-one"},
+		`DB="Server=localhost;Password=dummy-one;Pooling=true"`:                       {"dummy-one"},
+		`DB="host=localhost password=dummy-one"`:                                      {"dummy-one"},
+		"DB=mongodb://localhost/a?authSource=development&auth_plugin=native_password": nil,
+		"GOPROXY=https://localhost:3000,https://me:dummy-one@localhost":               {"dummy-one"},
+		"A_KEY=${OTHER_KEY}\nB_KEY=$(cat file)\nC_KEY=\nD_KEY=x":                      nil,
+		"A_KEY=\"-----BEGIN\ndummy-one\"":                                             {"-----BEGIN\ndummy-one", "dummy-one"},
+		`A_KEY="dummy\"one"`:                                                          {`dummy\"one`, `dummy"one`},
 	} {
 		if got := values(InEnvFile(text)); !slices.Equal(got, want) {
 			t.Errorf("%q has %q", text, got)
@@ -121,6 +123,18 @@ func TestScrubLeavesSettingsWithoutCredentials(t *testing.T) {
 		if clean != want || !slices.Equal(values(found), []string{"dummy-credential"}) {
 			t.Errorf("%q became %q, less %q", format, clean, found)
 		}
+	}
+}
+
+func TestScrubLeavesWhatOnlySpeaksOfCredentials(t *testing.T) {
+	for _, text := range []string{"<!-- Set your credentials:\n    -->", "urls =\n  # needs a token:\n    localhost", "\"tokens\":\n  [],\n\"b\": 1", "auth:\n  user: me"} {
+		if clean, found := Scrub(text); clean != text || found != nil {
+			t.Errorf("%q became %q", text, clean)
+		}
+	}
+	_, found := Scrub("private_key: |\n  -----BEGIN KEY-----\n  dummy0line0of0a0key\n")
+	if got := NewSet(nil, found...).RedactString("-----BEGIN KEY----- dummy0line0of0a0key"); got != "-----BEGIN KEY----- [private_key]" {
+		t.Errorf("a key's lines became %s", got)
 	}
 }
 

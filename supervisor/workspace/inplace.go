@@ -60,6 +60,21 @@ func (p *inPlace) Prepare(ctx context.Context, _ string) error {
 // a later one. Those that cannot be parted from the job's own lines stay with the job.
 func (p *inPlace) baseWithEdits(ctx context.Context, later string) (string, error) {
 	work := p.Job.Work
+	edits, err := p.files.Changes(ctx, work.Head, later)
+	if err != nil {
+		return "", err
+	}
+	ours, err := p.files.Changes(ctx, work.Base, work.Head)
+	if err != nil {
+		return "", err
+	}
+	own := worktree.NewPathSet(worktree.Paths(ours))
+	apart := slices.DeleteFunc(slices.Clone(edits), func(c worktree.Change) bool { return own[c.Path] })
+	if len(apart) == len(edits) {
+		return p.files.Apply(ctx, work.Base, apart)
+	}
+
+	// A file that both have changed gets the later edits alone.
 	undone, err := p.files.NewCommit(ctx, work.Base+"^{tree}", "Take the job's work out", work.Head)
 	if err != nil {
 		return "", err
@@ -68,11 +83,11 @@ func (p *inPlace) baseWithEdits(ctx context.Context, later string) (string, erro
 	if err != nil {
 		return "", err
 	}
-	edits, err := p.files.Changes(ctx, work.Base, merged.Tree)
-	if err != nil {
+	if edits, err = p.files.Changes(ctx, work.Base, merged.Tree); err != nil {
 		return "", err
 	}
-	return p.files.Apply(ctx, work.Base, slices.DeleteFunc(edits, func(c worktree.Change) bool { return slices.Contains(merged.Conflicts, c.Path) }))
+	shared := slices.DeleteFunc(edits, func(c worktree.Change) bool { return !own[c.Path] || slices.Contains(merged.Conflicts, c.Path) })
+	return p.files.Apply(ctx, work.Base, append(apart, shared...))
 }
 
 func (p *inPlace) Save(ctx context.Context, round *job.Round) (Saved, error) {
