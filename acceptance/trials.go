@@ -71,10 +71,10 @@ func (t *trials) show(ctx context.Context, v version) (*job.Check, error) {
 // check runs the check with index i in the tree as it is.
 func (t *trials) check(ctx context.Context, v version, i int, command environment.Command) (checkRun, error) {
 	t.running(strings.TrimPrefix(v.words+": "+command.Line, ": "))
-	return t.run(ctx, command, fmt.Sprintf("%s-%d", v.name, i+1))
+	return t.run(ctx, command, fmt.Sprintf("%s-%d", v.name, i+1), nil)
 }
 
-func (t *trials) run(ctx context.Context, command environment.Command, log string) (run checkRun, err error) {
+func (t *trials) run(ctx context.Context, command environment.Command, log string, wanted func(runner.Key) bool) (run checkRun, err error) {
 	records, err := os.MkdirTemp(t.scratch, "tests-")
 	if err != nil {
 		return run, err
@@ -98,7 +98,7 @@ func (t *trials) run(ctx context.Context, command environment.Command, log strin
 		return run, err
 	}
 	if recorder != nil {
-		run.Records = recorder.Read()
+		run.Records = recorder.Read(wanted)
 		t.redact(run)
 	}
 	if !run.Passed {
@@ -167,7 +167,7 @@ func (t *trials) tests(ctx context.Context, v version, from []checkRun, keys []r
 				continue
 			}
 			t.running(strings.TrimPrefix(v.words+": "+nameOf(own[0]), ": "))
-			run, err := t.run(ctx, environment.Command{Line: command.Shell()}, v.name+"-tests")
+			run, err := t.run(ctx, environment.Command{Line: command.Shell()}, v.name+"-tests", func(key runner.Key) bool { return wanted[key] || wanted[suiteOf(key)] })
 			if err != nil {
 				return nil, err
 			}

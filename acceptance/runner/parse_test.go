@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -132,5 +133,17 @@ func TestAShellLineKeepsEveryWord(t *testing.T) {
 	got := p.bare(Command{Argv: []string{"sh", "-c", `printf %s "$A$0"`, word}, Dir: p.tree, Env: []string{"A=" + word, "B;exit=1"}}.Shell())
 	if got.output != word+word {
 		t.Errorf("got %q", got.output)
+	}
+}
+
+func TestANarrowedRunKeepsWhatIsWantedAmongVeryManyTests(t *testing.T) {
+	shared, record := newTally("/tree"), Record{Dir: "."}
+	last := Key{Dir: ".", Suite: "a", Name: strconv.Itoa(2 * mostUnwanted)}
+	shared.wanted = func(key Key) bool { return key == last }
+	for i := range 3 * mostUnwanted {
+		shared.results(&record).add(Test{Key: Key{Suite: "a", Name: strconv.Itoa(i)}, Status: Failed})
+	}
+	if len(record.Tests) != mostUnwanted+1 || record.Tests[mostUnwanted].Key != last {
+		t.Errorf("%d tests are kept", len(record.Tests))
 	}
 }

@@ -67,7 +67,7 @@ func (p *project) run(command string) outcome {
 		p.Fatal(err)
 	}
 	got := p.bare(command, recorder.Env...)
-	got.records = recorder.Read()
+	got.records = recorder.Read(nil)
 	return got
 }
 

@@ -24,10 +24,12 @@ const (
 // Read returns a record for each runner process, in the order they started.
 // Call it once the command has ended and before the tree changes, since it
 // looks there for where tests are declared. With more than 150,000 tests it
-// returns nothing.
-func (r *Recorder) Read() []Record {
+// returns nothing. wanted, if not nil, is for a run that was narrowed: to bound
+// memory, the tests that it has no use for are left out after the first 5,000.
+func (r *Recorder) Read(wanted func(Key) bool) []Record {
 	var records []Record
 	shared := newTally(r.tree)
+	shared.wanted = wanted
 	for _, folder := range r.folders() {
 		record, ok := r.readStart(folder, shared)
 		if !ok {

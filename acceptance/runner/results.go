@@ -14,6 +14,7 @@ import (
 // The bounds on what one command's records hold.
 const (
 	mostTests      = 150_000
+	mostUnwanted   = 5000
 	longestName    = 1000
 	longestMessage = 2000
 	// Once messages take messageBudget bytes in all, the rest are cut to
@@ -26,6 +27,7 @@ const (
 type tally struct {
 	tree, realTree string
 	tests, bytes   int
+	wanted         func(Key) bool // see Recorder.Read
 }
 
 func newTally(tree string) *tally {
@@ -61,9 +63,12 @@ func (r *results) path(file string) string {
 	return r.relative(file)
 }
 
-// add keeps a test, unless there are too many.
+// add keeps a test, unless there are too many for that.
 func (r *results) add(test Test) (kept bool) {
 	if r.tests++; r.tests > mostTests {
+		return false
+	}
+	if r.wanted != nil && r.tests > mostUnwanted && test.Name != "" && !r.wanted(Key{Dir: r.record.Dir, Suite: test.Suite, Name: test.Name}) {
 		return false
 	}
 	if !test.Status.Bad() {
