@@ -11,13 +11,14 @@ import (
 type Names map[string]bool
 
 // NamesIn returns the identifiers and keywords of a file, outside its comments
-// and strings. It is not ok if the language is not known.
+// and the plain text of its strings. It is not ok if the language is not known.
 func NamesIn(file File) (_ Names, ok bool) {
 	names := Names{}
 	for _, token := range scan(file) {
-		if token.kind == word {
+		switch token.kind {
+		case word:
 			names[token.value] = true
-		} else if token.kind == text {
+		case text:
 			for _, match := range interpolated().FindAllStringSubmatch(token.value, -1) {
 				names[match[1]], names[match[2]] = true, true
 			}
